@@ -95,6 +95,7 @@ exposures:
       - ref('lasso_path')
       - ref('mems_characteristics')
       - ref('mems_cluster_centres')
+      - ref('mems_openings')
       - ref('mems_patterns')
       - ref('mems_summary')
       - ref('mixed_coefficients')

@@ -8,8 +8,8 @@ import pandas as pd
 
 from adherence.report import privacy, text
 from adherence.report.marts import Marts
-from adherence.report.parts import MOST_ROWS, Chart, Figure, Table
-from adherence.report.plot import BLUE, Plot
+from adherence.report.parts import MOST_DRAWN, MOST_ROWS, Chart, Figure, Table
+from adherence.report.plot import BLUE, RED, Plot
 
 TENTHS = 10
 
@@ -98,49 +98,6 @@ def unit_square(x: str, y: str) -> Plot:
     return plot
 
 
-def spread(marts: Marts, points: str, *parameters: Any, bins: int = 8) -> pd.DataFrame:
-    """Quantiles of y in bins of x, for each series of a query of person_id, series, x and y.
-
-    A person counts once in a bin, however many rows they have there. Small bins are left out.
-    """
-    shares = {"p10": 0.1, "q1": 0.25, "median": 0.5, "q3": 0.75, "p90": 0.9}
-    found = marts.frame(
-        f"""
-        with points as (select * from ({points}) where isfinite(x) and isfinite(y)),
-        binned as (
-            select *, floor(
-                (rank() over (partition by series order by x) - 1) / count(*) over (partition by series)
-                * least({bins}, greatest(1, count(*) over (partition by series) // {2 * privacy.FEWEST}))
-            ) as bin
-            from points
-        ),
-        once as (
-            select series, bin, arg_min((x, y), hash(person_id, x, y)) as point from binned group by series, bin, person_id
-        )
-        select series, count(*) as people, round(avg(point[1]), 9) as x,
-            {", ".join(f"{privacy.quantile_sql('point[2]', share)} as {name}" for name, share in shares.items())}
-        from once group by series, bin having count(*) >= {privacy.FEWEST} order by series, bin
-        """,
-        *parameters,
-    )
-    found.loc[found.people < privacy.FEWEST_FOR_TAILS, ["p10", "p90"]] = np.nan
-    return found
-
-
-def spread_table() -> Table:
-    return Table(["Chart", "Horizontal axis", "10th percentile", "25th", "Median, or mean", "75th", "90th"])
-
-
-def draw_spread(
-    plot: Plot, bins: pd.DataFrame, name: str, table: Table, colour: str = BLUE, label: str = ""
-) -> None:
-    if not label:
-        plot.line(bins.x, bins["median"], colour=colour, band=(bins.p10, bins.p90), linewidth=0)
-    plot.line(bins.x, bins["median"], label, colour, band=(bins.q1, bins.q3), marker="o")
-    for row in bins[["x", "p10", "q1", "median", "q3", "p90"]].itertuples(index=False):
-        table.rows.append([name, *map(text.number, row)])
-
-
 def survival_points(marts: Marts, curve: str, *parameters: Any) -> pd.DataFrame:
     """A Kaplan-Meier curve read at round times, with no step of 1 to 10 events and no thin tail."""
     last = marts.first(
@@ -196,6 +153,21 @@ def hazard_ratios(title: str, terms: pd.DataFrame, mart: str, large: Collection[
         plot.log_axis()
         figure.charts = [plot.done()]
     return figure
+
+
+def drivers(terms: pd.DataFrame, axis: str, table: Table, title: str = "") -> list[Chart]:
+    """The largest standardised estimates, as bars and as rows of the table."""
+    terms = terms.sort_values("term").sort_values(
+        "standardized_estimate", key=abs, ascending=False, kind="stable"
+    )
+    for row in terms.head(4 * MOST_DRAWN).itertuples():
+        table.rows.append([row.term, text.number(row.estimate), text.number(row.standardized_estimate)])
+    if not len(terms := terms.head(MOST_DRAWN)):
+        return []
+    plot = Plot(axis, rows=terms.term.tolist())
+    plot.bars(terms.standardized_estimate, colour=[BLUE if value > 0 else RED for value in terms.estimate])
+    plot.values([text.number(value, 2) for value in terms.standardized_estimate])
+    return [plot.done(title)]
 
 
 def left_out(is_partial: bool, mart: str) -> str:

@@ -19,8 +19,8 @@ class Table:
     columns: Sequence[str]
     rows: list[Sequence[str]] = field(default_factory=list)
 
-    def is_numeric(self, column: int) -> bool:
-        return any(isinstance(row[column], Number) for row in self.rows)
+    def numeric_columns(self) -> set[int]:
+        return {column for row in self.rows for column, cell in enumerate(row) if isinstance(cell, Number)}
 
     def as_csv(self) -> str:
         file = io.StringIO()

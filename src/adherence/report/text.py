@@ -69,5 +69,9 @@ def words(name: Any) -> str:
     return plain[:1].upper() + plain[1:]
 
 
+def outcome(formula: str) -> str:
+    return formula.partition("~")[0].strip()
+
+
 def day(value: Any) -> str:
     return f"{value.day} {value:%B %Y}"

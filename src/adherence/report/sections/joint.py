@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from adherence.report import figures, privacy, text
+from adherence.report import figures, longitudinal, privacy, text
 from adherence.report.marts import Marts
 from adherence.report.parts import MOST_DRAWN, Figure, Section, Table
 from adherence.report.plot import BLUE, RED, Plot
-from adherence.report.sections.mixed import fits, outcome, residuals
 
 
 def section(marts: Marts) -> Section:
     result = Section("Joint models")
-    for fit in fits(marts, "joint", result):
+    for fit in longitudinal.fits(marts, "joint", result):
         name = text.words(fit.analysis)
         if not privacy.has_safe_rate(fit.events, fit.subjects):
             result.notes.append(
@@ -26,7 +25,7 @@ def section(marts: Marts) -> Section:
             terms = marts.frame(
                 "select * replace (if(part = 'association', ? || ', current ' || term, term) as term) "
                 "from marts.joint_coefficients where analysis = ? and hazard_ratio is not null order by part, term",
-                outcome(fit),
+                text.outcome(fit.formula),
                 fit.analysis,
             )
             result.figures.append(
@@ -36,18 +35,20 @@ def section(marts: Marts) -> Section:
             result.figures.append(_survival(marts, fit))
         if marts.has("joint_residuals"):
             result.figures.append(
-                residuals(marts, "joint_residuals", fit.analysis, f"{name}: the marker's residuals")
+                longitudinal.residuals(
+                    marts, "joint_residuals", fit.analysis, f"{name}: the marker's residuals"
+                )
             )
     return result
 
 
 def _profiles(marts: Marts, fit: Any) -> Figure:
     points = "select person_id, had_event as series, time as x, observed as y from marts.joint_residuals where analysis = ?"
-    bins, table = figures.spread(marts, points, fit.analysis), figures.spread_table()
-    plot = Plot(fit.time_column, outcome(fit))
+    bins, table = longitudinal.spread(marts, points, fit.analysis), longitudinal.spread_table()
+    plot = Plot(fit.time_column, text.outcome(fit.formula))
     for had_event, rows in bins.groupby("series"):
         label, colour = ("Had the event", RED) if had_event else ("Censored", BLUE)
-        figures.draw_spread(plot, rows, label, table, colour, label)
+        longitudinal.draw_spread(plot, rows, label, table, colour, label)
     reading = "The median marker, with the middle half of subjects shaded. Where the outcomes part, the marker carries news of the event."
     return Figure(f"{text.words(fit.analysis)}: the marker by outcome", reading, table, [plot.done()])
 
@@ -73,7 +74,7 @@ def _boxes(marts: Marts, fit: Any) -> Figure:
         Table(["Group", "25th percentile", "Median", "75th"], [*rows]),
     )
     if rows:
-        plot = Plot(outcome(fit), rows=boxes.name.tolist())
+        plot = Plot(text.outcome(fit.formula), rows=boxes.name.tolist())
         plot.ranges(boxes["median"], boxes.q1, boxes.q3, width=8)
         figure.charts = [plot.done()]
     return figure

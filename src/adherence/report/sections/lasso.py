@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import pandas as pd
-
 from adherence.report import figures, privacy, text
 from adherence.report.marts import Marts
-from adherence.report.parts import MOST_DRAWN, Chart, Figure, Section, Table
+from adherence.report.parts import MOST_DRAWN, Figure, Section, Table
 from adherence.report.plot import BLUE, COLOURS, RED, Plot
 
 
@@ -21,21 +19,6 @@ def section(marts: Marts) -> Section:
     if marts.has("lasso_comparison"):
         result.figures.append(_comparison(marts))
     return result
-
-
-def drivers(terms: pd.DataFrame, axis: str, table: Table, title: str = "") -> list[Chart]:
-    """The largest standardised estimates, as bars and as rows of the table."""
-    terms = terms.sort_values("term").sort_values(
-        "standardized_estimate", key=abs, ascending=False, kind="stable"
-    )
-    for row in terms.head(4 * MOST_DRAWN).itertuples():
-        table.rows.append([row.term, text.number(row.estimate), text.number(row.standardized_estimate)])
-    if not len(terms := terms.head(MOST_DRAWN)):
-        return []
-    plot = Plot(axis, rows=terms.term.tolist())
-    plot.bars(terms.standardized_estimate, colour=[BLUE if value > 0 else RED for value in terms.estimate])
-    plot.values([text.number(value, 2) for value in terms.standardized_estimate])
-    return [plot.done(title)]
 
 
 def _analysis(marts: Marts, fit: Any) -> Figure:
@@ -80,7 +63,7 @@ def _analysis(marts: Marts, fit: Any) -> Figure:
         "from marts.lasso_coefficients where analysis = ? and rule = '1se' and standardized_estimate != 0",
         fit.analysis,
     )
-    bars = drivers(
+    bars = figures.drivers(
         kept[kept.term.isin(shown)], "Change for one standard deviation", table, "Kept at the dashed line"
     )
     for row in cv.iloc[:: max(1, len(cv) // 10)].itertuples():
@@ -92,7 +75,7 @@ def _analysis(marts: Marts, fit: Any) -> Figure:
             ]
         )
     reading = (
-        f"Predicting {fit.formula.partition('~')[0].strip()} from {text.roughly(fit.rows_used)} rows. As the penalty grows, weaker "
+        f"Predicting {text.outcome(fit.formula)} from {text.roughly(fit.rows_used)} rows. As the penalty grows, weaker "
         "predictors shrink to zero. The dashed line is the simplest model that predicts about as well as the best."
     )
     reading += figures.left_out(len(shown) < len(terms), "lasso_path")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+from scipy.stats import binomtest
 
 from adherence.report import privacy, text
 from adherence.report.marts import Marts
@@ -13,7 +14,6 @@ MEASURES = ["diabetes", "ras_antagonists", "statins"]
 DIMENSIONS = {"age_band": "Age", "sex": "Sex", "dual_status": "Dual status"}
 MONTHS = 24
 YEARS = 5
-Z = 1.959964
 
 
 def section(marts: Marts) -> Section:
@@ -170,11 +170,12 @@ def _groups(marts: Marts, year: int) -> Figure:
         parts = [_with_rates(found[found.dimension == name]).assign(by=by) for name, by in DIMENSIONS.items()]
         if not (parts := [part for part in parts if len(part) > 1]):
             continue
-        rows = pd.concat(parts).assign(name=lambda rows: rows.by + ": " + rows.category)
+        rows = pd.concat(parts, ignore_index=True).assign(name=lambda rows: rows.by + ": " + rows.category)
         # Wilson's interval, as in the mart, which has none for pooled groups.
-        centre, scale = rows.adherent + Z**2 / 2, rows.members + Z**2
-        margin = Z * (rows.adherent * (1 - rows.rate) + Z**2 / 4) ** 0.5
-        rows = rows.assign(lower=(centre - margin) / scale, upper=(centre + margin) / scale)
+        rows[["lower", "upper"]] = [
+            binomtest(int(row.adherent), int(row.members)).proportion_ci(method="wilson")
+            for row in rows.itertuples()
+        ]
         # Rounded, because a group may be nearly the same people as a payer, whose counts are exact.
         places = int(rows.members.min() >= 1000)
         rows = rows.round(dict.fromkeys(["rate", "lower", "upper"], places + 2))

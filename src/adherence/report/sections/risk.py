@@ -3,7 +3,6 @@
 from adherence.report import figures, privacy, text
 from adherence.report.marts import Marts
 from adherence.report.parts import Figure, Section, Table
-from adherence.report.sections.lasso import drivers
 
 
 def section(marts: Marts) -> Section:
@@ -46,7 +45,7 @@ def section(marts: Marts) -> Section:
         terms = marts.frame("from marts.risk_coefficients where standardized_estimate != 0")
         terms = terms[privacy.can_show_lasso_terms(terms, int(model.training_rows))]
         table = Table(["Term", "For one unit", "For one standard deviation"])
-        charts = drivers(terms, "Log-odds for one standard deviation", table)
+        charts = figures.drivers(terms, "Log-odds for one standard deviation", table)
         result.figures.append(
             Figure(
                 "What drives the risk",
