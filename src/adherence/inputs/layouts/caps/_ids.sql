@@ -7,8 +7,3 @@
 {% macro filled_down(value) -%}
     last_value(nullif({{ value }}, '--') ignore nulls) over (partition by source_file order by row_number)
 {%- endmacro %}
-
-{# The first of these headings that has a value. #}
-{% macro any_of(headings, columns) -%}
-    coalesce({% for heading in headings if heading in columns %}{{ heading }}, {% endfor %}null::varchar)
-{%- endmacro %}

@@ -2,7 +2,8 @@
 input: openings
 columns: [date, intakestatusdisplayresource]
 */
-{% from 'caps/_ids.sql' import any_of, file_stem %}
+{% from '_columns.sql' import any_of with context %}
+{% from 'caps/_ids.sql' import file_stem %}
 -- AARDEX MEMS. A "Missing day" row has a time, midnight, but is not an opening.
 select
     source_file,
@@ -10,6 +11,6 @@ select
     row_problem,
     {{ file_stem() }} as person_id,
     date as opened_at,
-    {{ any_of(['identification_number'], columns) }} as device_id
+    {{ any_of('identification_number') }} as device_id
 from source
 where lower(intakestatusdisplayresource) is distinct from 'missing day'

@@ -3,7 +3,7 @@ input: monitoring_gaps
 columns: [patientcode, monitor, startdate, enddate]
 named: nonmonitoredperiods
 */
-{% from 'caps/_ids.sql' import any_of %}
+{% from '_columns.sql' import any_of with context %}
 select
     source_file,
     row_number,
@@ -12,5 +12,5 @@ select
     monitor as device_id,
     startdate as start_date,
     enddate as end_date,
-    {{ any_of(['comments'], columns) }} as reason
+    {{ any_of('comments') }} as reason
 from source

@@ -3,7 +3,7 @@ input: openings
 columns: [patientcode, date]
 without: [nbopenings, recordedopenings, addedopenings, adverseevent, implementation]
 */
-{% from 'caps/_ids.sql' import any_of %}
+{% from '_columns.sql' import any_of with context %}
 -- MedAmigo's event lists, as CleanADHdata takes them.
 select
     source_file,
@@ -11,5 +11,5 @@ select
     row_problem,
     patientcode as person_id,
     date as opened_at,
-    {{ any_of(['monitor', 'monitoringid'], columns) }} as device_id
+    {{ any_of('monitor', 'monitoringid') }} as device_id
 from source
