@@ -38,7 +38,6 @@ CONDITIONS = {
     "kidney_failure": 0.005,
 }
 _NOT_OF_AGE = ("depression", "schizophrenia", "hiv")
-ADHERENCE_TYPES = ("steady", "gappy", "declining", "quitter")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Members:
     has_regular_provider: Flags
     copayment: Floats  # for 30 days' supply
     diligence: Floats  # about standard normal; higher refills more promptly
-    adherence_type: Ints  # an index into ADHERENCE_TYPES
+    adherence_type: Ints  # 0 steady, 1 gappy, 2 declining, 3 quitter
 
     def __len__(self) -> int:
         return len(self.age)
