@@ -27,6 +27,12 @@
 {% endmacro %}
 
 
+{# Monitoring that lasts this long has a mistyped year. #}
+{% macro is_too_long(start_date, end_date) -%}
+    {{ to_day(end_date) }} - {{ to_day(start_date) }} >= 10000
+{%- endmacro %}
+
+
 {# Dates without times would turn a day's second dose into a repeat of its first. #}
 {% macro check_times_of_day() %}
     {% set query %}
