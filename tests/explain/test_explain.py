@@ -25,9 +25,10 @@ def warehouse(tmp_path_factory):
     """The awkward members, with the stay adjustment that the demo leaves off."""
     root = tmp_path_factory.mktemp("explain")
     tables = awkward.input_rows(MEMBERS, seed=22)
-    tables["eligibility"].append(
-        {"person_id": ODD, "payer": "\x9b31m$_$", "enrollment_start_date": "2025-01-01"}
-    )
+    tables["eligibility"] += [
+        {"person_id": ODD, "payer": "\x9b31m$_$", "enrollment_start_date": "2025-01-01"},
+        {"person_id": "hoards", "payer": "a", "enrollment_start_date": "2025-01-01"},
+    ]
     tables["pharmacy_claim"] += [
         {
             "person_id": person,
@@ -45,6 +46,7 @@ def warehouse(tmp_path_factory):
             (ODD, "e", "2025-07-01", "atorvastatin", 0),
             (ODD, "f", "2025-08-01", "no such\ndrug", 30),
             ("only rejected", "g", "2025-07-01", "atorvastatin", 400),
+            *(("hoards", f"h{number}", "2025-01-01", "atorvastatin", 365) for number in range(8000)),
         ]
     ]
     write_inputs(root / "in", {"as_of_date": awkward.AS_OF, "adjust_for_stays": True}, **tables)
@@ -158,6 +160,12 @@ def test_a_case_worked_by_hand(warehouse):
     ]:
         assert reason in found["Rows that supply no study period"]
     assert "days_supply is over 365" in explain(warehouse, "only rejected")
+
+
+def test_supply_that_runs_past_the_year_9999(warehouse):
+    text = explain(warehouse, "hoards", year=2025)
+    assert f"{365 * 7999}  10018-09-10 to 10019-09-09" in text and "PDC = 365 / 365" in text
+    assert picture(warehouse, "hoards", "svg").count(b"<path") < 200
 
 
 def test_a_pdc_under_the_threshold_never_reads_as_meeting_it():

@@ -102,7 +102,7 @@ def _fills(trace: Trace, fills: list[Row]) -> Lines:
                 _product(trace, fill),
                 fill["ingredient"],
                 fill["days_supply"],
-                (fill["supply_start"] - fill["fill_date"]).days or None,
+                fill["shift_days"] or None,
                 f"{fill['supply_start']} to {fill['supply_end']}",
                 _source(fill),
             ]

@@ -9,6 +9,8 @@ Lines = list[str]
 
 def printable(text: str) -> str:
     """Text with control and formatting characters written out, so that data cannot steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -39,6 +40,7 @@ MOST_LANES = 300
 LANE_INCHES, PANEL_INCHES = 0.32, 2.8
 DAY = timedelta(1)
 
+Bar = tuple[date, date, str]  # first day, last day and a key of COLOURS
 Lane = tuple[str, Callable[[Axes, int], None]]
 
 
@@ -69,13 +71,13 @@ def draw(trace: Trace, file_format: str) -> bytes:
     return picture.getvalue()
 
 
-def _bar(axes: Axes, lane: int, first: date, last: date, kind: str, height: float = 0.46) -> None:
+def _bars(axes: Axes, lane: int, bars: list[Bar], height: float = 0.46, edge: float = 0) -> None:
     axes.broken_barh(
-        [(dates.date2num(first), (last - first).days + 1)],
+        [(dates.date2num(first), (last - first).days + 1) for first, last, _ in bars],
         (lane - height / 2, height),
-        facecolor=COLOURS[kind],
+        facecolor=[COLOURS[kind] for *_, kind in bars],
         edgecolor="white",
-        linewidth=0.6 if kind == "supply" else 0,
+        linewidth=edge,
     )
 
 
@@ -104,18 +106,17 @@ def _lanes(trace: Trace) -> list[Lane]:
     context: list[Lane] = [
         (
             f"enrolled, {payer}",
-            partial(_span_lane, trace, trace.rows("enrollment_spans", payer=payer), "enrolled"),
+            partial(_span_lane, trace.rows("enrollment_spans", payer=payer), "enrolled"),
         )
         for payer in distinct(trace.rows("enrollment_spans"), "payer")
     ]
     if stays := trace.rows("stay_spans"):
-        context.append(("stays", partial(_span_lane, trace, stays, "stay")))
+        context.append(("stays", partial(_span_lane, stays, "stay")))
     return context + lanes
 
 
-def _span_lane(trace: Trace, spans: list[Row], kind: str, axes: Axes, lane: int) -> None:
-    for span in spans:
-        _bar(axes, lane, span["start_date"], span["end_date"] or date(2199, 12, 31), kind)
+def _span_lane(spans: list[Row], kind: str, axes: Axes, lane: int) -> None:
+    _bars(axes, lane, [(span["start_date"], span["end_date"] or date(2199, 12, 31), kind) for span in spans])
 
 
 def _label(axes: Axes, lane: int, first: date, text: str) -> None:
@@ -125,32 +126,46 @@ def _label(axes: Axes, lane: int, first: date, text: str) -> None:
 def _study_lane(trace: Trace, drug_class: str, starts: list[date], axes: Axes, lane: int) -> None:
     for start in starts:
         spans = trace.rows("coverage_spans", drug_class=drug_class, period_start=start)
-        for span in spans:
-            if span["end_date"] >= start:
-                _bar(axes, lane, max(span["start_date"], start), span["end_date"], span["state"])
+        bars = [
+            (max(span["start_date"], start), span["end_date"], span["state"])
+            for span in spans
+            if span["end_date"] >= start
+        ]
+        _bars(axes, lane, bars)
         if row := trace.one("pdc", drug_class=drug_class, period_start=start):
             _label(axes, lane, max(spans[0]["start_date"], start), proportion(row["pdc"]))
 
 
 def _part_d_lane(trace: Trace, periods: list[Row], axes: Axes, lane: int) -> None:
     for row in periods:
-        for span in trace.part_d_spans(row):
-            _bar(axes, lane, span["start_date"], span["end_date"], span["state"])
+        _bars(
+            axes,
+            lane,
+            [(span["start_date"], span["end_date"], span["state"]) for span in trace.part_d_spans(row)],
+        )
         _label(
             axes, lane, row["index_date"], "excluded" if row["exclusion_reason"] else proportion(row["pdc"])
         )
 
 
 def _fill_lane(trace: Trace, fills: list[Row], axes: Axes, lane: int) -> None:
-    """Each period's own shift, cut to that period. A line leads from a fill to the supply that it became."""
+    """Each period's own shift, cut to that period. A line leads from a day's fills to where their supply starts."""
+    bars: list[Bar] = []
+    shifts: dict[date, int] = {}
     for fill in fills:
-        first = max(fill["supply_start"], fill["period_start"])
-        last = min(fill["supply_end"], trace.period_end(fill["period_start"]))
-        if first <= last:
-            _bar(axes, lane, first, last, "supply", 0.3)
-        if fill["fill_date"] >= fill["period_start"]:
-            days = dates.date2num([fill["fill_date"], fill["supply_start"]])
-            axes.plot(days, [lane - 0.4, lane - 0.15], "k-v", markevery=[0], markersize=3, linewidth=0.5)
+        filled, start, end = fill["fill_date"], fill["period_start"], trace.period_end(fill["period_start"])
+        if fill["shift_days"] <= (end - filled).days and fill["supply_end"] >= start:
+            bars.append((max(fill["supply_start"], start), min(fill["supply_end"], end), "supply"))
+        if filled >= start:
+            shifts.setdefault(filled, fill["shift_days"])
+    _bars(axes, lane, bars, height=0.3, edge=0.6)
+    days = dates.date2num(list(shifts))
+    lines = [
+        [(day, lane - 0.4), (day + shift, lane - 0.15)]
+        for day, shift in zip(days, shifts.values(), strict=True)
+    ]
+    axes.add_collection(LineCollection(lines, color="black", linewidth=0.5))
+    axes.plot(days, [lane - 0.4] * len(days), "kv", markersize=3)
 
 
 def _timeline(trace: Trace, lanes: list[Lane], axes: Axes) -> None:

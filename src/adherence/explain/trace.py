@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -42,6 +42,10 @@ ORDERS = {
     "joint_residuals": "analysis, visit",
     "joint_forecasts": "analysis, step",
 }
+# Stockpiled supply can pass the year 9999, where dates arrive as text. Print those, and count with this.
+_COLUMNS = dict.fromkeys(
+    ["shifted_fills", "part_d_shifted_fills"], "*, supply_start - fill_date as shift_days"
+)
 # A selection may publish a measure without the marts that explain it.
 _SHARED = ["dim_member", "enrollment_spans", "stay_spans", "final_fills", "uncounted_rows", "products"]
 _NEEDS = {
@@ -62,9 +66,17 @@ class Trace:
     settings: Mapping[str, Any]
     drug_class: str | None = None
     year: int | None = None
+    _indexes: dict[tuple[str, ...], dict[tuple[Any, ...], list[Row]]] = field(
+        default_factory=dict, repr=False
+    )
 
     def rows(self, mart: str, **equal: Any) -> list[Row]:
-        return [row for row in self.marts.get(mart, []) if all(row[k] == v for k, v in equal.items())]
+        """The rows with these values. A mart is indexed the first time that it is asked by these columns."""
+        if (name := (mart, *equal)) not in self._indexes:
+            index = self._indexes[name] = {}
+            for row in self.marts.get(mart, []):
+                index.setdefault(tuple(row[column] for column in equal), []).append(row)
+        return self._indexes[name].get(tuple(equal.values()), [])
 
     def one(self, mart: str, **equal: Any) -> Row:
         """The first such row, or an empty one."""
@@ -117,7 +129,7 @@ def read_trace(
     # A literal, since binding a parameter makes DuckDB import pandas, which takes longer than all the queries.
     person = f"person_id = {sql.text(person_id)}"
     marts = {
-        mart: read(f"from marts.{mart} where {person} order by {order}")
+        mart: read(f"select {_COLUMNS.get(mart, '*')} from marts.{mart} where {person} order by {order}")
         for mart, order in ORDERS.items()
         if mart in published
     }
