@@ -6,7 +6,7 @@ models:
     columns:
       - &person_id {name: person_id, data_type: string, description: The member.}
       - {name: visit_date, data_type: date, description: The day that the visit began.}
-      - {name: was_admitted, data_type: boolean, description: "Whether it is on an inpatient bill, or a stay began that day or the next."}
+      - {name: was_admitted, data_type: boolean, description: "Whether it is on an inpatient bill, or a stay began that day or the next, or was under way and did not end that day."}
       - {name: facility_npi, data_type: string, description: The facility.}
       - {name: principal_diagnosis, data_type: string, description: "First diagnosis as written, from the facility's bill if there is one."}
 

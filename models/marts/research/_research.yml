@@ -139,4 +139,4 @@ models:
         data_type: string
         description: >
           filled (within initiation_days), filled_late, never_filled, too_soon (followed for under initiation_days),
-          not_observed (written while unenrolled or before the claims start) or unknown_drug.
+          not_observed (not filled in time, and written while unenrolled or before the claims start) or unknown_drug.
