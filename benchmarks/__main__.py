@@ -1,4 +1,4 @@
-"""Runs every comparison in turn, each in a process of its own. Arguments are passed on."""
+"""Runs every benchmark in turn, each in a process of its own. Arguments are passed on."""
 
 import platform
 import subprocess
@@ -7,10 +7,9 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-# The long runs are started by name.
-NOT_COMPARISONS = {"builds", "harness", "whole_state"}
+SHARED = {"builds", "harness", "interfaces"}
 
-names = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - NOT_COMPARISONS)
+names = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - SHARED)
 print(f"{platform.platform()}, {cpu_count()} cores, Python {platform.python_version()}")
 failed = []
 for name in names:

@@ -18,7 +18,7 @@ import pyarrow.parquet
 
 from adherence.demo.members import day, labels
 from adherence.project import PROJECT_DIR
-from benchmarks.harness import compare, run, scale
+from benchmarks.harness import adherence, compare, run, scale
 
 LINES_PER_MEMBER = 20
 SCORING = "int_diagnosis_codes|int_member_conditions|int_condition_sets|comorbidity_scores"
@@ -73,19 +73,7 @@ def main() -> None:
         code = f"from benchmarks.comorbidity import *; write_claims(Path(sys.argv[1]), {members})"
         run([sys.executable, "-c", code, claims])
         (claims.parent / "settings.yml").write_text("memory_limit: 6GB\n")
-        ours = run(
-            [
-                sys.executable,
-                "-m",
-                "adherence",
-                "run",
-                claims.parent,
-                "--out",
-                out,
-                "--select",
-                "comorbidity_scores",
-            ]
-        )
+        ours = adherence("run", claims.parent, "--out", out, "--select", "comorbidity_scores")
         theirs = run([sys.executable, "-c", PEER, claims, folder]) if find_spec("pycomorb") else None
 
         work = f"Comorbidity, {members:,} members and {members * LINES_PER_MEMBER:,} lines"

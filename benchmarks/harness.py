@@ -4,6 +4,7 @@ import argparse
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -20,11 +21,15 @@ class Usage:
     output: str
 
 
-def scale() -> float:
-    """The `--scale` argument: 1 is the documented size, and 0.01 a quick check that the script runs."""
+def options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser()
     parser.add_argument("--scale", type=float, default=1.0, help="share of the documented input size")
-    return float(parser.parse_args().scale)
+    return parser
+
+
+def scale() -> float:
+    """The `--scale` argument: 1 is the documented size, and 0.01 a quick check that the script runs."""
+    return float(options().parse_args().scale)
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
@@ -46,6 +51,11 @@ def run(command: Sequence[str | os.PathLike[str]]) -> Usage:
     if status:
         raise RuntimeError(f"{command[0]} failed:\n{output[-3000:]}")
     return Usage(seconds, usage.ru_maxrss / 2**20, output)
+
+
+def adherence(*arguments: object) -> Usage:
+    """Run the `adherence` command."""
+    return run([sys.executable, "-m", "adherence", *map(str, arguments)])
 
 
 def has_r_package(name: str) -> bool:

@@ -1,7 +1,6 @@
 """Cap patterns against the same search on statsmodels' GLM, and a large cohort from files to marts."""
 
 import os
-import sys
 import tempfile
 import types
 import warnings
@@ -77,7 +76,7 @@ def cohort(scale: float) -> None:
         # In a process of its own, since a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_cohort, Path(folder), subjects).result()
-        usage = harness.run([sys.executable, "-m", "adherence", "run", folder, "--out", out])
+        usage = harness.adherence("run", folder, "--out", out)
     verdict = "met" if usage.seconds < 180 and usage.peak_gb < 2 else "MISSED"
     print(
         f"{subjects:,} subjects, from CSV to published marts: {usage.seconds:.3g} s, {usage.peak_gb:.2f} GB "

@@ -1,7 +1,6 @@
 """The mixed model against statsmodels and lme4, on a simulated cohort with a random intercept and slope."""
 
 import re
-import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -13,7 +12,7 @@ import yaml
 
 from adherence.stats.longitudinal import fit_mixed
 from adherence.stats.longitudinal.simulate import MARKER_FORMULA, simulate_cohort
-from benchmarks.harness import compare, has_r_package, run, scale, timed
+from benchmarks.harness import adherence, compare, has_r_package, run, scale, timed
 
 LME4 = f"""
 suppressMessages(library(lme4))
@@ -52,8 +51,7 @@ def through_dbt(visits: pd.DataFrame, folder: Path) -> tuple[float, float]:
     analysis = {"data": "visits", "formula": MARKER_FORMULA, "random": "~ month"}
     (folder / "settings.yml").write_text(yaml.safe_dump({"mixed_models": {"cohort": analysis}}))
     out = folder.with_name("out")
-    command = [sys.executable, "-m", "adherence", "run", folder, "--out", out, "--select", "mixed_analyses+"]
-    whole = run(command).seconds
+    whole = adherence("run", folder, "--out", out, "--select", "mixed_analyses+").seconds
     log = (out / ".work/logs/dbt.log").read_text()
     return sum(map(float, re.findall(r"OK created .*\.mixed_\w+ .* in ([\d.]+)s", log))), whole
 

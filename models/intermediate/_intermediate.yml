@@ -22,7 +22,8 @@ models:
   - {name: int_reversal_targets, description: "The fill that each reversal is about: one with its claim id on any date, or else one on its own date."}
   - {name: int_stay_claims, description: "Inpatient and skilled-nursing bills, one row for each claim."}
   - {name: int_stay_days, description: "Unbroken runs of days in a hospital or skilled-nursing facility, discharge day included."}
-  - {name: int_years, description: "The calendar years in the data: those of its normal volume up to as_of_date, and any earlier one with a claim."}
+  - {name: int_stray_days, description: "The days whose claims are out of range: after as_of_date, or in a mistyped early year."}
+  - {name: int_years, description: "The calendar years in the data: those of its normal volume up to as_of_date, and any earlier one with a claim in range."}
 
   # drugs
   - {name: int_drug_classes, description: "One row for each drug class in the inputs, with its key and adherence threshold."}

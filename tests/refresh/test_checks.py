@@ -41,7 +41,7 @@ def test_stray_dates_and_bad_rows_change_nobody_elses_result(extract, tmp_path):
         ("pharmacy_claim", "pharmacy_claim.csv", 189, "person_id is missing"),
     ]
     assert messy.rows("from marts.input_summary where input = 'pharmacy_claim'") == [
-        ("pharmacy_claim", 188, 181, 5, 0, 0, 2)
+        ("pharmacy_claim", 188, 180, 5, 0, 0, 3)
     ]
     assert messy.rows("from marts.claims_without_eligibility") == [("pharmacy_claim", "stranger", 1)]
 

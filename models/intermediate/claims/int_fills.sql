@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
--- Final fills: not reversed, not repeated, and dated up to as_of_date.
+-- Final fills: not reversed, not repeated, and not out of range.
 select
     {{ columns_of('lines', [
         'row_key', 'source_file', 'row_number', 'person_key', 'product_key', 'fill_day', 'days_supply', 'quantity',

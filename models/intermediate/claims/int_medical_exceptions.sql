@@ -32,7 +32,7 @@ exceptions as (
     union all
     select lines.row_key, 'out_of_range' as outcome
     from {{ lines }}
-    where lines.claim_start_date > (select calendar.as_of_date from {{ ref('int_calendar') }} as calendar)
+    semi join {{ ref('int_stray_days') }} as strays on {{ to_day('lines.claim_start_date') }} = strays.claim_day
 )
 
 select row_key, min(outcome) as outcome

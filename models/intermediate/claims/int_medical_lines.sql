@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
--- Final medical claim lines, dated up to as_of_date. The others are dropped by the join and not by filters: a planner
+-- Final medical claim lines. The others are dropped by the join and not by filters: a planner
 -- guesses that each filter keeps a fifth, and would then build its hash tables from the lines instead of the people.
 select
     persons.person_key,

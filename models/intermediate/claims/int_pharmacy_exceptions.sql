@@ -104,7 +104,5 @@ select
     lines.is_reversal and dropped.row_key is null as is_unmatched_reversal
 from {{ ref('int_pharmacy_lines') }} as lines
 left join dropped on lines.row_key = dropped.row_key
-where
-    lines.is_reversal
-    or dropped.row_key is not null
-    or lines.fill_day > (select calendar.as_of_day from {{ ref('int_calendar') }} as calendar)
+left join {{ ref('int_stray_days') }} as strays on lines.fill_day = strays.claim_day and strays.input = 'pharmacy_claim'
+where lines.is_reversal or dropped.row_key is not null or strays.claim_day is not null

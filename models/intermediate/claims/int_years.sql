@@ -1,6 +1,6 @@
 {{ config(post_hook="{{ adherence.check_years() }}") }}
 
--- The calendar years in the data: those of its normal volume up to as_of_date, and any earlier one with a claim.
+-- The calendar years in the data: those of its normal volume up to as_of_date, and any earlier one with a claim in range.
 with calendar as (
     select * from {{ ref('int_calendar') }}
     where as_of_day is not null
@@ -12,7 +12,7 @@ years as (
     union distinct
     select year({{ to_date('claim_days.claim_day') }}) as calendar_year
     from {{ ref('int_claim_days') }} as claim_days
-    inner join calendar on claim_days.claim_day <= calendar.as_of_day
+    anti join {{ ref('int_stray_days') }} as strays on claim_days.claim_day = strays.claim_day
 )
 
 select

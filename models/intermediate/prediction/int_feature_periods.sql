@@ -23,7 +23,10 @@ dated as (
         {{ to_date('period_start_day') }} as period_start,
         {{ to_day('cast(' ~ to_date('period_start_day') ~ " - interval '1' year as date)") }} as history_start_day
     from periods
-    where period_start_day > (select min(claim_days.claim_day) from {{ ref('int_claim_days') }} as claim_days)
+    where period_start_day > (
+        select min(claim_days.claim_day) from {{ ref('int_claim_days') }} as claim_days
+        anti join {{ ref('int_stray_days') }} as strays on claim_days.claim_day = strays.claim_day
+    )
 )
 
 select

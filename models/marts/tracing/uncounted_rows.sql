@@ -7,7 +7,8 @@ select
         when lines.is_reversal then 'a reversal'
         when exceptions.outcome = 'reversed' then 'cancelled by a reversal'
         when exceptions.outcome = 'duplicate' then 'repeats or is replaced by another row'
-        else 'dated after as_of_date'
+        when lines.fill_day > calendar.as_of_day then 'dated after as_of_date'
+        else 'dated years before the other claims'
     end as reason,
     {{ to_date('lines.fill_day') }} as row_date,
     coalesce(products.drug_name, products.ndc_code, products.rxnorm_code) as drug,
@@ -18,6 +19,7 @@ from {{ ref('int_pharmacy_lines') }} as lines
 inner join {{ ref('int_pharmacy_exceptions') }} as exceptions on lines.row_key = exceptions.row_key
 inner join {{ ref('int_products') }} as products on lines.product_key = products.product_key
 inner join {{ ref('int_persons') }} as persons on lines.person_key = persons.person_key
+cross join {{ ref('int_calendar') }} as calendar
 
 {% for name, row_date in [
     ('pharmacy_claim', 'dispensing_date'), ('eligibility', 'enrollment_start_date'), ('medical_claim', 'claim_start_date'),

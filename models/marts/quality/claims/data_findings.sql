@@ -26,6 +26,25 @@ from {{ ref('monthly_volume') }}
 where is_collapsed
 group by input
 
+{% for name, day in [('pharmacy_claim', 'dispensing_date'), ('medical_claim', 'claim_start_date')] %}
+    union all
+    select
+        '{{ name }}' as input,
+        'mistyped_years' as finding,
+        concat(
+            sum(claim_rows), ' {{ name }} rows are dated years before the rest, and are out of range. One is in ',
+            min(source_file), coalesce(', row ' || cast(min_by(first_row, source_file) as string), ''), '.'
+        ) as message
+    from (
+        select claims.source_file, count(*) as claim_rows, min(claims.row_number) as first_row
+        from {{ ref('stg_' ~ name) }} as claims
+        semi join {{ ref('int_stray_days') }} as strays on {{ to_day('claims.' ~ day) }} = strays.claim_day and strays.is_early
+        where claims.rejection_reason is null
+        group by claims.source_file
+    ) as files
+    having count(*) > 0
+{% endfor %}
+
 union all
 select
     'pharmacy_claim' as input,
