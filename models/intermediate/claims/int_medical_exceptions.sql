@@ -3,7 +3,7 @@
 {% set line = ['person_id', 'claim_id', 'claim_line_number', 'claim_start_date', 'bill_type_code', line_cost() ~ ' < 0'] %}
 {% set whole_row = (input_columns('medical_claim') | list) or ['person_id'] %}
 
-{# Not a CTE, which would be stored whole to be read three times. #}
+{# Not a CTE, which would be stored whole to be read twice. #}
 {% set lines %}(
     select
         claims.row_key,
@@ -17,18 +17,15 @@
     where rejection_reason is null
 ) as lines{% endset %}
 
-with repeated as (
-    select line_key, max(row_key) as kept_key
+-- Nearly every line is a group of its own, so sorting is quicker than grouping.
+with numbered as (
+    select row_key, row_number() over (partition by line_key order by row_key desc) as repetition
     from {{ lines }}
-    group by line_key
-    having count(*) > 1
 ),
 
--- Apart, so that the lines are not hashed again when none repeats.
 exceptions as (
-    select lines.row_key, 'duplicate' as outcome
-    from {{ lines }}
-    inner join repeated on lines.line_key = repeated.line_key and lines.row_key != repeated.kept_key
+    select row_key, 'duplicate' as outcome from numbered
+    where repetition > 1
     union all
     select lines.row_key, 'out_of_range' as outcome
     from {{ lines }}

@@ -52,17 +52,19 @@ def _select(
     ):
         return None
 
-    # One scan finds the text columns that need no cleaning, so that no later scan pays for it.
-    texts = {column: cell for column, (cell, kind) in present.items() if kind == "VARCHAR"}
+    def any_row(condition: str) -> bool:
+        return bool(connection.execute(f"select 1 from {relation} where {condition} limit 1").fetchall())
+
+    # Text that needs no cleaning spares every later scan. A filter on one column is tested on its dictionary alone.
     person, kind = names[found["person_id"]], kinds[found["person_id"]]
-    probes = [f"{person} is null or {cells.id_problem(person, kind)} is not null"]
-    probes += [f"not ({cells.is_clean(column, cell)})" for column, cell in texts.items()]
-    [(has_bad_rows, *flaws)] = connection.execute(
-        f"select {', '.join(f'bool_or({probe})' for probe in probes)} from {relation}"
-    ).fetchall()
-    clean = {column for column, is_flawed in zip(texts, flaws, strict=True) if not is_flawed}
-    if has_bad_rows or any(column.name == "person_id" for column in texts.keys() - clean):
+    flaws = {
+        column: f"not ({cells.is_clean(column, cell)})" for column, (cell, kind) in present.items() if kind == "VARCHAR"
+    }
+    person_flaws = [flaws.pop(column) for column in list(flaws) if column.name == "person_id"]
+    if any_row(" or ".join([f"{person} is null", f"{cells.id_problem(person, kind)} is not null", *person_flaws])):
         return None
+    clean = {column for column in present if column.name == "person_id" and kind == "VARCHAR"}
+    clean |= {column for column, flaw in flaws.items() if not any_row(flaw)}
     selected = [
         f"{cell} as {sql.name(column.name)}" if column in clean else cells.typed(column, cell, kind, False)
         for column, (cell, kind) in present.items()
