@@ -6,7 +6,8 @@ import duckdb
 import pytest
 
 from adherence.errors import InputError
-from adherence.fits.longitudinal import joint, mixed, results, survival
+from adherence.fits import results
+from adherence.fits.longitudinal import joint, mixed, survival
 from adherence.job import Job
 
 DROPOUT = {"data": "visits", "event_time": "months_followed", "event": "dropped_out"}

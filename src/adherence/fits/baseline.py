@@ -1,27 +1,16 @@
 """The `baseline_tables` analyses."""
 
-import pandas as pd
 import pyarrow as pa
 
-from adherence.errors import InputError
+from adherence.fits.results import Results, pack_each
 from adherence.job import Job
-from adherence.stats.baseline import SCHEMA, baseline_table
-
-
-def as_arrow(table: pd.DataFrame, **constants: str) -> pa.Table:
-    """A baseline table, with text columns that say which one it is."""
-    result = pa.Table.from_pandas(table, SCHEMA, preserve_index=False)
-    for name, value in constants.items():
-        result = result.append_column(name, pa.repeat(value, len(result)))
-    return result
+from adherence.settings.mems import BaselineTable
+from adherence.stats.baseline import baseline_table
 
 
 def describe_tables(job: Job) -> pa.Table:
-    parts = [SCHEMA.append(pa.field("analysis", pa.string())).empty_table()]
-    for name, analysis in job.settings.baseline_tables.items():
-        try:
-            table = baseline_table(job.table(analysis.data).df(), **analysis.model_dump(exclude={"data"}))
-        except InputError as error:
-            raise InputError(f"baseline_tables.{name}: {error}") from None
-        parts.append(as_arrow(table, analysis=name))
-    return pa.concat_tables(parts)
+    def describe(_: str, analysis: BaselineTable) -> Results:
+        options = analysis.model_dump(exclude={"data"})
+        return {"characteristics": baseline_table(job.table(analysis.data).df(), **options)}
+
+    return pack_each("baseline_tables", job.settings.baseline_tables, describe)

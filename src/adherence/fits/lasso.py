@@ -1,6 +1,7 @@
-"""The named lasso analyses and the built-in ones, as one row each."""
+"""The named lasso analyses and the built-in ones."""
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
@@ -8,9 +9,10 @@ from duckdb import DuckDBPyRelation
 
 from adherence.errors import InputError
 from adherence.fits.features import EARLIER_REFILLS, FEATURES, SKEWED
-from adherence.fits.nested import records, rounded, struct
+from adherence.fits.nested import records, rounded
+from adherence.fits.results import Results, pack_each
 from adherence.job import Job
-from adherence.settings.lasso import BUILT_IN
+from adherence.settings.lasso import BUILT_IN, LassoAnalysis
 
 if TYPE_CHECKING:
     from adherence.stats.lasso import LassoFit
@@ -18,53 +20,34 @@ if TYPE_CHECKING:
 COHORT = "marts.adherence_cohort"
 FEWEST_MEMBERS = 100
 
-_MODEL = "terms_selected", "cv_error cv_std_error"
-SCHEMA = pa.schema(
-    struct(
-        "analysis data formula family method note",
-        "rows_used rows_dropped folds",
-        "alpha penalty_min penalty_1se",
-        converged=pa.bool_(),
-        coefficients=pa.list_(struct("rule term", "", "penalty estimate standardized_estimate")),
-        path=pa.list_(struct("term", "step", "penalty estimate standardized_estimate")),
-        curve=pa.list_(
-            struct("", "step terms_selected", "penalty deviance_explained cv_error cv_std_error"),
-        ),
-        comparison=pa.list_(struct("method rule terms", *_MODEL)),
-        subsets=pa.list_(struct("method terms", *_MODEL)),
-    )
-)
-
 
 def fit_analyses(job: Job) -> pa.Table:
-    rows = []
-    for name, analysis in job.settings.lasso.items():
-        from adherence.stats.lasso import lasso  # a run with nothing to fit is spared the import
-
-        try:
-            fit = lasso(data=job.table(analysis.data), **analysis.model_dump(exclude={"data"}))
-        except InputError as error:
-            raise InputError(f"lasso.{name}: {error}") from None
-        rows.append({"analysis": name, "data": analysis.data, "formula": analysis.formula, **_describe(fit)})
     try:
-        cohort = job.table(COHORT)
+        cohort = job.table(COHORT) if job.settings.predict else None
     except InputError:  # there are no claims
         cohort = None
-    if job.settings.predict and cohort is not None:
-        rows += [_built_in(cohort, name, outcome) for name, outcome in BUILT_IN.items()]
-    return pa.Table.from_pylist(rows, SCHEMA)
+    tables = [pack_each("lasso", job.settings.lasso, lambda _, analysis: _named(job, analysis))]
+    if cohort is not None:
+        tables.append(pack_each("lasso", BUILT_IN, partial(_built_in, cohort)))
+    return pa.concat_tables(tables, promote_options="permissive")
 
 
-def _built_in(cohort: DuckDBPyRelation, name: str, outcome: str) -> dict[str, Any]:
+def _named(job: Job, analysis: LassoAnalysis) -> Results:
+    from adherence.stats.lasso import lasso  # a run with nothing to fit is spared the import
+
+    fit = lasso(data=job.table(analysis.data), **analysis.model_dump(exclude={"data"}))
+    return _describe(fit, analysis.data, analysis.formula)
+
+
+def _built_in(cohort: DuckDBPyRelation, name: str, outcome: str) -> Results:
     """Which features predict an outcome, among the members who have a history."""
-    about = {"analysis": name, "data": COHORT}
     rows = cohort.filter(f"{outcome} is not null and days_enrolled is not null")
     [(members, periods)] = rows.aggregate(
         "count(distinct person_id), count(distinct period_start)"
     ).fetchall()
     if members < FEWEST_MEMBERS:
         note = f"Too little history: {members} members have both a year of claims and a PDC after it, and "
-        return about | {"rows_used": 0, "note": f"{note}{FEWEST_MEMBERS} are needed."}
+        return _not_fitted(f"{note}{FEWEST_MEMBERS} are needed.")
     from adherence.stats.lasso import lasso
 
     # Dropping incomplete rows would drop everyone new to therapy, so a gap takes the mean.
@@ -83,14 +66,29 @@ def _built_in(cohort: DuckDBPyRelation, name: str, outcome: str) -> dict[str, An
     try:
         fit = lasso(formula, rows.project(", ".join(columns)))
     except InputError as error:  # such as everyone having the same PDC, which is no mistake of the user's
-        return about | {"rows_used": 0, "note": str(error)}
-    return about | {"formula": formula, **_describe(fit)}
+        return _not_fitted(str(error))
+    return _describe(fit, COHORT, formula)
 
 
-def _describe(fit: "LassoFit") -> dict[str, Any]:
-    path = fit.path_table()
-    chosen = [path[path["step"] == fit.curve.choose(rule) + 1].assign(rule=rule) for rule in ("min", "1se")]
-    return {
+def _not_fitted(note: str) -> Results:
+    unknown = [
+        "formula",
+        "family",
+        "method",
+        "alpha",
+        "rows_dropped",
+        "folds",
+        "penalty_min",
+        "penalty_1se",
+        "converged",
+    ]
+    return {"fits": pd.DataFrame([{"data": COHORT, "rows_used": 0, "note": note} | dict.fromkeys(unknown)])}
+
+
+def _describe(fit: "LassoFit", data: str, formula: str) -> Results:
+    summary = {
+        "data": data,
+        "formula": formula,
         "family": fit.family,
         "method": fit.method,
         "alpha": fit.alpha,
@@ -101,9 +99,16 @@ def _describe(fit: "LassoFit") -> dict[str, Any]:
         "penalty_1se": rounded(fit.penalty("1se")),
         "converged": fit.path.converged,
         "note": fit.note,
-        "coefficients": records(pd.concat(chosen)),
-        "path": records(path),
-        "curve": records(fit.cv_table()),
-        "comparison": records(fit.comparison_table()),
-        "subsets": records(fit.subset_table()),
+    }
+    path = fit.path_table()
+    chosen = [path[path["step"] == fit.curve.choose(rule) + 1].assign(rule=rule) for rule in ("min", "1se")]
+    tables = {
+        "coefficients": pd.concat(chosen),
+        "path": path,
+        "cv": fit.cv_table(),
+        "comparison": fit.comparison_table(),
+        "subsets": fit.subset_table(),
+    }
+    return {"fits": pd.DataFrame([summary])} | {
+        kind: pd.DataFrame(records(table)) for kind, table in tables.items()
     }

@@ -8,7 +8,6 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from adherence.errors import InputError
-from adherence.fits.baseline import as_arrow
 from adherence.job import Job
 from adherence.stats import baseline
 from adherence.stats.comparisons import compare_means
@@ -106,7 +105,8 @@ def compare_types(
         continuous = [name for name in (*compared, "days_followed") if frame is typed]
         # No file can have a column with this name.
         table = baseline.baseline_table(frame.assign(**{" ": groups}), " ", continuous=continuous)
-        parts.append(as_arrow(table, comparison=comparison))
+        described = pa.Table.from_pandas(table, baseline.SCHEMA, preserve_index=False)
+        parts.append(described.append_column("comparison", pa.repeat(comparison, len(described))))
         if frame is typed:
             rows = [row | {"comparison": comparison} for row in _contrasts(frame[compared], groups)]
             parts.append(pa.Table.from_pylist(rows, _COMPARISONS))

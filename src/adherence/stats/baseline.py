@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from adherence.errors import InputError
 from adherence.stats.comparisons import compare_counts, compare_means
+from adherence.stats.tables import require_columns
 
 __all__ = ["SCHEMA", "baseline_table"]
 
@@ -49,9 +50,7 @@ def baseline_table(
     the earliest visit is the baseline.
     """
     roles = [name for name in (by, subject, time) if name is not None]
-    for name in (*roles, *(columns or ()), *categorical, *continuous):
-        if name not in data.columns:
-            raise InputError(f"There is no column '{name}' for the table of baseline characteristics.")
+    require_columns([*roles, *(columns or ()), *categorical, *continuous], list(data.columns), "The analysis")
     if time and not subject:
         raise InputError("A table of baseline characteristics needs `subject` where `time` is given.")
     names = list(dict.fromkeys(columns or (name for name in data.columns if name not in roles)))

@@ -10,15 +10,13 @@ Models with several formulas drop incomplete rows once, so that their matrices l
 """
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from formulaic import ModelSpec
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Factor
@@ -26,9 +24,8 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from adherence.errors import InputError
-from adherence.stats.formula import Formula, parse_formula, require_columns
-
-Table: TypeAlias = pa.Table | pd.DataFrame
+from adherence.stats.formula import Formula, parse_formula
+from adherence.stats.tables import Table, column_names, complete_rows, require_columns
 
 MAX_LEVELS = 1000
 _CONTEXT = {name: getattr(np, name) for name in ("log1p", "sqrt", "abs", "minimum", "maximum")}
@@ -71,54 +68,6 @@ class Design:
                 f"Formula '{self.formula.text}' has collinear terms: {', '.join(redundant)} "
                 "can be computed from the terms before. Remove one of them."
             )
-
-
-def column_names(table: Table) -> list[str]:
-    return list(table.column_names if isinstance(table, pa.Table) else table.columns)
-
-
-def as_arrow(table: Table, columns: Iterable[str]) -> pa.Table:
-    """The named columns, with decimals as floats and dictionaries decoded."""
-    wanted = list(dict.fromkeys(columns))
-    require_columns(wanted, column_names(table), "The analysis")
-    arrays = []
-    for name in wanted:
-        try:
-            array = table[name] if isinstance(table, pa.Table) else pa.array(table[name])
-        except (pa.ArrowInvalid, pa.ArrowTypeError):
-            raise InputError(f"Column '{name}' mixes numbers and text.") from None
-        if pa.types.is_dictionary(array.type):
-            array = array.cast(array.type.value_type)
-        arrays.append(array.cast(pa.float64()) if pa.types.is_decimal(array.type) else array)
-    return pa.table(arrays, names=wanted)
-
-
-def drop_incomplete(table: pa.Table) -> pa.Table:
-    """The rows with no null and no NaN."""
-    missing = np.zeros(table.num_rows, dtype=bool)
-    for column in table.columns:
-        if pa.types.is_floating(column.type):
-            missing |= np.isnan(column.to_numpy())
-        elif column.null_count:
-            missing |= pc.is_null(column).to_numpy()
-    return table.filter(~missing) if missing.any() else table
-
-
-def complete_rows(table: Table, columns: Iterable[str]) -> tuple[pd.DataFrame, int]:
-    """The named columns on the rows where none is missing, and how many rows that drops."""
-    chosen = as_arrow(table, columns)
-    kept = drop_incomplete(chosen)
-    if not kept.num_rows:
-        if not len(table):
-            raise InputError("The table has no rows.")
-        raise all_incomplete(chosen)
-    return kept.to_pandas(), len(table) - kept.num_rows
-
-
-def all_incomplete(table: pa.Table) -> InputError:
-    """The error for a table in which no row is complete."""
-    worst = min(table.column_names, key=lambda name: drop_incomplete(table.select([name])).num_rows)
-    return InputError(f"Every row has a missing value, most often in column '{worst}'.")
 
 
 def limit_levels(name: str, count: int) -> None:

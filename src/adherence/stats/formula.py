@@ -5,9 +5,8 @@ factor is checked here before anything is evaluated.
 """
 
 import ast
-import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import formulaic
@@ -17,6 +16,7 @@ from formulaic.parser.types import Factor
 from formulaic.utils.code import sanitize_variable_names
 
 from adherence.errors import InputError
+from adherence.stats.tables import require_columns
 
 #: Transforms that learn from the whole column (its mean, its knots) before they are applied.
 LEARNED = ("center", "scale", "poly", "bs", "cr")
@@ -36,16 +36,6 @@ class Formula:
     predictors: SimpleFormula
     columns: tuple[str, ...]
     factors: frozenset[str]
-
-
-def require_columns(wanted: Iterable[str], available: Sequence[str], where: str) -> None:
-    """Refuse the first of `wanted` that the table lacks, suggesting the nearest name."""
-    for name in wanted:
-        if name not in available:
-            by_lower = {column.lower(): column for column in available}
-            close = difflib.get_close_matches(name.lower(), by_lower, n=1)
-            hint = f" Did you mean '{by_lower[close[0]]}'?" if close else ""
-            raise InputError(f"{where} names column '{name}', which the table does not have.{hint}")
 
 
 def parse_formula(

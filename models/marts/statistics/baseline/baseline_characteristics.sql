@@ -1,2 +1,1 @@
-select analysis, {{ baseline_columns() }}
-from {{ ref('fit_baseline_tables') }}
+{{ unpack_results(ref('fit_baseline_tables'), 'characteristics') }}

@@ -1,12 +1,1 @@
-select
-    analysis,
-    label,
-    stage,
-    classifier,
-    ranker,
-    smote,
-    actual_class,
-    predicted_class,
-    mean_count
-from {{ ref('classifier_fits') }}
-where part = 'confusion'
+{{ unpack_results(ref('classifier_fits'), 'confusion') }}

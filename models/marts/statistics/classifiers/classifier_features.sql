@@ -1,9 +1,1 @@
-select
-    analysis,
-    label,
-    feature,
-    kind,
-    missing_share,
-    dropped_reason
-from {{ ref('classifier_fits') }}
-where part = 'features'
+{{ unpack_results(ref('classifier_fits'), 'features') }}

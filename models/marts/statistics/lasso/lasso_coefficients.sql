@@ -1,8 +1,1 @@
-select
-    analysis,
-    item.rule,
-    item.penalty,
-    item.term,
-    item.estimate,
-    item.standardized_estimate
-from (select analysis, unnest(coefficients) as item from {{ ref('lasso_results') }}) as items
+{{ unpack_results(ref('lasso_results'), 'coefficients') }}

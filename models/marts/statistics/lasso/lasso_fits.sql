@@ -1,15 +1,1 @@
-select
-    analysis,
-    data,
-    formula,
-    family,
-    method,
-    alpha,
-    rows_used,
-    rows_dropped,
-    folds,
-    penalty_min,
-    penalty_1se,
-    converged,
-    note
-from {{ ref('lasso_results') }}
+{{ unpack_results(ref('lasso_results'), 'fits') }}

@@ -1,3 +1,3 @@
-select comparison, {{ baseline_columns() }}
+select {{ model.columns | join(', ') }}
 from {{ ref('fit_mems_comparisons') }}
 where first_group is null

@@ -6,7 +6,7 @@ from duckdb import DuckDBPyRelation
 
 from adherence import sql
 from adherence.fits.longitudinal.reading import filtered, in_days, narrowed, require
-from adherence.fits.longitudinal.results import Results, pack_each
+from adherence.fits.results import Results, pack_each
 from adherence.job import Job
 from adherence.settings.longitudinal import JointModel
 from adherence.stats import longitudinal

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from adherence.fits.longitudinal.reading import filtered, in_days, narrowed
-from adherence.fits.longitudinal.results import Results, pack_each
+from adherence.fits.results import Results, pack_each
 from adherence.job import Job
 from adherence.settings.longitudinal import MixedModel
 from adherence.stats import longitudinal

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyRelation
 
 from adherence import sql
 from adherence.errors import InputError
+from adherence.stats.tables import require_columns
 
 
 def filtered(
@@ -34,8 +35,6 @@ def filtered(
 
 
 def require(columns: Iterable[str], tables: Sequence[DuckDBPyRelation], role: str = "The analysis") -> None:
-    from adherence.stats.formula import require_columns
-
     require_columns(columns, _all_columns(tables), role)
 
 

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyRelation
 from adherence import sql
 from adherence.errors import InputError
 from adherence.fits.longitudinal.reading import filtered, narrowed
-from adherence.fits.longitudinal.results import Results, pack_each
+from adherence.fits.results import Results, pack_each
 from adherence.job import Job
 from adherence.settings.longitudinal import SurvivalModel
 from adherence.stats import longitudinal

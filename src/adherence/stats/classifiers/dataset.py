@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 from adherence.errors import InputError
 from adherence.stats.classifier_options import StudyOptions
 from adherence.stats.classifiers.base import crosstab, stratified_folds
-from adherence.stats.design import Table, as_arrow, column_names
-from adherence.stats.formula import require_columns
+from adherence.stats.tables import Table, as_arrow, column_names, require_columns
 
 MIN_ROWS = 20
 MAX_ROWS = 50_000

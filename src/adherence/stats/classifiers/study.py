@@ -23,7 +23,7 @@ from adherence.stats.classifiers.metrics import (
 from adherence.stats.classifiers.pipeline import Combination, Training, combinations
 from adherence.stats.classifiers.rankers import best_first
 from adherence.stats.classifiers.validation import GridResult, calibrate, choose, cross_validate, nest
-from adherence.stats.design import Table
+from adherence.stats.tables import Table
 
 Row = dict[str, Any]
 

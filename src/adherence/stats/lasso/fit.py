@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from adherence.errors import InputError
-from adherence.stats.formula import parse_formula, require_columns
+from adherence.stats.formula import parse_formula
 from adherence.stats.lasso import curves, stream
 from adherence.stats.lasso.binomial import Binomial
 from adherence.stats.lasso.folds import MAX_FOLDS, split
@@ -20,6 +20,7 @@ from adherence.stats.lasso.gaussian import Gaussian
 from adherence.stats.lasso.moments import Moments, training_sets
 from adherence.stats.lasso.result import LassoFit
 from adherence.stats.lasso.subsets import subset_count
+from adherence.stats.tables import require_columns
 
 MAX_SUBSETS = 20_000_000
 _DEFAULT_SUBSETS, _DEFAULT_SUBSET_SIZE = 200_000, 8

@@ -11,8 +11,9 @@ import pyarrow as pa
 from formulaic.formula import SimpleFormula
 from formulaic.parser.types import Factor, Term
 
+from adherence import sql
 from adherence.errors import InputError
-from adherence.stats import design
+from adherence.stats import design, tables
 from adherence.stats.formula import Formula, factor_columns, learns
 
 Data: TypeAlias = pa.Table | pd.DataFrame | duckdb.DuckDBPyRelation
@@ -34,18 +35,17 @@ Blocks: TypeAlias = Callable[[], Iterator[Block]]
 
 
 def available_columns(data: Data) -> list[str]:
-    return list(data.columns) if isinstance(data, duckdb.DuckDBPyRelation) else design.column_names(data)
+    return list(data.columns) if isinstance(data, duckdb.DuckDBPyRelation) else tables.column_names(data)
 
 
 def read_batches(data: Data, columns: Sequence[str]) -> Iterator[pa.Table]:
     """The named columns a batch at a time."""
     if isinstance(data, duckdb.DuckDBPyRelation):
-        quoted = ", ".join('"' + name.replace('"', '""') + '"' for name in columns)
-        with data.project(quoted).to_arrow_reader(BATCH_ROWS) as reader:
+        with data.project(", ".join(map(sql.name, columns))).to_arrow_reader(BATCH_ROWS) as reader:
             for batch in reader:
-                yield design.as_arrow(pa.Table.from_batches([batch]), columns)
+                yield tables.as_arrow(pa.Table.from_batches([batch]), columns)
     else:
-        table = design.as_arrow(data, columns)
+        table = tables.as_arrow(data, columns)
         for start in range(0, table.num_rows, BATCH_ROWS):
             yield table.slice(start, BATCH_ROWS)
 
@@ -58,7 +58,7 @@ class FormulaStream:
         keys = [name for name in (subject, fold_column) if name]
         self._columns = list(dict.fromkeys([*formula.columns, *keys]))
         self._data = (
-            data if isinstance(data, duckdb.DuckDBPyRelation) else design.as_arrow(data, self._columns)
+            data if isinstance(data, duckdb.DuckDBPyRelation) else tables.as_arrow(data, self._columns)
         )
         self.dropped = 0
 
@@ -99,7 +99,7 @@ class FormulaStream:
     def _complete(self) -> Iterator[pa.Table]:
         dropped = 0
         for batch in read_batches(self._data, self._columns):
-            kept = design.drop_incomplete(batch)
+            kept = tables.drop_incomplete(batch)
             dropped += batch.num_rows - kept.num_rows
             if kept.num_rows:
                 yield kept
@@ -107,7 +107,7 @@ class FormulaStream:
 
     def _why_empty(self) -> InputError:
         first = next(read_batches(self._data, self._columns), None)
-        return InputError("The table has no rows.") if first is None else design.all_incomplete(first)
+        return InputError("The table has no rows.") if first is None else tables.all_incomplete(first)
 
     def _outcome(self, batch: pa.Table) -> np.ndarray:
         assert self._formula.response is not None

@@ -11,7 +11,6 @@ from scipy.linalg import block_diag
 
 from adherence.errors import InputError
 from adherence.stats.baseline import baseline_table
-from adherence.stats.design import Table
 from adherence.stats.longitudinal import joint_predictions
 from adherence.stats.longitudinal.baseline_hazard import BASELINES, place_baseline
 from adherence.stats.longitudinal.cohort import Cohort, Roles, read_cohort
@@ -29,6 +28,7 @@ from adherence.stats.longitudinal.optimize import one_blas_thread
 from adherence.stats.longitudinal.subject_sums import SubjectSums
 from adherence.stats.longitudinal.survival import kaplan_meier, solve_cox
 from adherence.stats.longitudinal.timeline import ASSOCIATIONS, Timeline
+from adherence.stats.tables import Table
 
 MAX_BOXES = 12
 

@@ -11,7 +11,7 @@ from formulaic.formula import SimpleFormula
 from scipy import special
 
 from adherence.errors import InputError
-from adherence.stats.design import Table, as_arrow, build_design, collinear_columns, column_names
+from adherence.stats.design import build_design, collinear_columns
 from adherence.stats.formula import Formula, parse_formula
 from adherence.stats.longitudinal import profiles
 from adherence.stats.longitudinal.columns import estimates_table, require_choice, variance_table
@@ -19,6 +19,7 @@ from adherence.stats.longitudinal.mixed_likelihood import MixedSolution, solve_m
 from adherence.stats.longitudinal.optimize import one_blas_thread
 from adherence.stats.longitudinal.subject_sums import whitening
 from adherence.stats.longitudinal.visits import Visits, read_visits
+from adherence.stats.tables import Table, as_arrow, column_names
 
 MAX_RANDOM_EFFECTS = 6
 TEST_COLUMNS = ["term", "numerator_df", "denominator_df", "f_statistic", "p_value"]

@@ -9,7 +9,7 @@ from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from adherence.errors import InputError
-from adherence.stats.design import Design, Table, build_design, collinear_columns, complete_rows
+from adherence.stats.design import Design, build_design, collinear_columns
 from adherence.stats.longitudinal.columns import (
     durations,
     estimates_table,
@@ -20,6 +20,7 @@ from adherence.stats.longitudinal.columns import (
 from adherence.stats.longitudinal.optimize import one_blas_thread
 from adherence.stats.longitudinal.subject_sums import whitening
 from adherence.stats.longitudinal.support import subjects_apart
+from adherence.stats.tables import Table, complete_rows
 
 MAX_GROUPS = 200
 EVERYONE = "all"

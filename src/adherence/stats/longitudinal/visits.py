@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from adherence.errors import InputError
-from adherence.stats.design import Design, Table, build_design, collinear_columns, complete_rows
+from adherence.stats.design import Design, build_design, collinear_columns
 from adherence.stats.formula import Formula, factor_columns
 from adherence.stats.longitudinal.columns import numbers
 from adherence.stats.longitudinal.subject_sums import SubjectSums, sum_by_subject, variances_are_identified
+from adherence.stats.tables import Table, complete_rows
 
 MAX_FIXED_COLUMNS = 300
 

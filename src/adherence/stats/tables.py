@@ -1,0 +1,72 @@
+"""A user's pandas or Arrow table: its named columns, checked, and its complete rows."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from adherence.errors import InputError
+
+Table: TypeAlias = pa.Table | pd.DataFrame
+
+
+def require_columns(wanted: Iterable[str], available: Sequence[str], where: str) -> None:
+    """Refuse the first of `wanted` that the table lacks, suggesting the nearest name."""
+    for name in wanted:
+        if name not in available:
+            by_lower = {str(column).lower(): column for column in available}
+            close = difflib.get_close_matches(name.lower(), by_lower, n=1)
+            hint = f" Did you mean '{by_lower[close[0]]}'?" if close else ""
+            raise InputError(f"{where} names column '{name}', which the table does not have.{hint}")
+
+
+def column_names(table: Table) -> list[str]:
+    return list(table.column_names if isinstance(table, pa.Table) else table.columns)
+
+
+def as_arrow(table: Table, columns: Iterable[str]) -> pa.Table:
+    """The named columns, with decimals as floats and dictionaries decoded."""
+    wanted = list(dict.fromkeys(columns))
+    require_columns(wanted, column_names(table), "The analysis")
+    arrays = []
+    for name in wanted:
+        try:
+            array = table[name] if isinstance(table, pa.Table) else pa.array(table[name])
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            raise InputError(f"Column '{name}' mixes numbers and text.") from None
+        if pa.types.is_dictionary(array.type):
+            array = array.cast(array.type.value_type)
+        arrays.append(array.cast(pa.float64()) if pa.types.is_decimal(array.type) else array)
+    return pa.table(arrays, names=wanted)
+
+
+def drop_incomplete(table: pa.Table) -> pa.Table:
+    """The rows with no null and no NaN."""
+    missing = np.zeros(table.num_rows, dtype=bool)
+    for column in table.columns:
+        if pa.types.is_floating(column.type):
+            missing |= np.isnan(column.to_numpy())
+        elif column.null_count:
+            missing |= pc.is_null(column).to_numpy()
+    return table.filter(~missing) if missing.any() else table
+
+
+def complete_rows(table: Table, columns: Iterable[str]) -> tuple[pd.DataFrame, int]:
+    """The named columns on the rows where none is missing, and how many rows that drops."""
+    chosen = as_arrow(table, columns)
+    kept = drop_incomplete(chosen)
+    if not kept.num_rows:
+        if not len(table):
+            raise InputError("The table has no rows.")
+        raise all_incomplete(chosen)
+    return kept.to_pandas(), len(table) - kept.num_rows
+
+
+def all_incomplete(table: pa.Table) -> InputError:
+    """The error for a table in which no row is complete."""
+    worst = min(table.column_names, key=lambda name: drop_incomplete(table.select([name])).num_rows)
+    return InputError(f"Every row has a missing value, most often in column '{worst}'.")
