@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from statsmodels.duration.hazard_regression import PHReg
+from statsmodels.duration.survfunc import survdiff
 
 from adherence.errors import InputError
-from adherence.stats.longitudinal import fit_cox, kaplan_meier, log_rank
+from adherence.stats.longitudinal import fit_cox, kaplan_meier, log_rank, survival
 
 # Weeks of remission in the 6-mercaptopurine trial, as in R's MASS::gehan.
 RELAPSED = [6, 6, 6, 7, 10, 13, 16, 22, 23]
@@ -97,3 +99,29 @@ def test_a_group_gone_before_the_first_event_is_left_out_of_the_log_rank_test():
 def test_bad_columns_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         kaplan_meier(TRIAL.assign(**change), **ROLES)
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_log_rank_and_cox_equal_statsmodels_with_many_or_few_ties(decimals, monkeypatch):
+    monkeypatch.setattr(survival, "TIMES_AT_ONCE", 4)
+    rng = np.random.default_rng(decimals)
+    data = pd.DataFrame(
+        {"x": rng.normal(size=300), "z": rng.integers(5, size=300), "relapse": rng.random(300) < 0.7}
+    )
+    data["weeks"] = (3 * rng.exponential(np.exp(data.x - data.z / 4))).round(decimals)
+    expected = survdiff(data.weeks, data.relapse.astype(int), data.z)[0]
+    assert log_rank(data, **ROLES, group="z").chi_square == pytest.approx(expected, rel=1e-10)
+    theirs = PHReg(data.weeks, data[["x", "z"]], data.relapse.astype(int), ties="efron").fit()
+    ours = fit_cox(data, "~ x + z", **ROLES).coefficients
+    assert_allclose(ours[["estimate", "std_error"]].T, [theirs.params, theirs.bse], 1e-7)
+
+
+def test_long_codes_held_as_floats_each_have_their_curve():
+    data = TRIAL.assign(ndc=np.where(TRIAL["arm"] == "control", 68180051301.0, 68180051302.0))
+    curves = kaplan_meier(data, **ROLES, group="ndc")
+    assert curves.groupby("group_name")["events"].sum().to_dict() == {"68180051301": 21, "68180051302": 9}
+
+
+def test_groups_that_differ_only_by_rounding_are_one():
+    data = TRIAL.assign(dose=np.where(TRIAL["arm"] == "control", 0.3, 0.1 + 0.2))
+    assert kaplan_meier(data, **ROLES, group="dose")["at_risk"].max() == 42

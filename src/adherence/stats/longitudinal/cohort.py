@@ -9,8 +9,8 @@ from adherence.errors import InputError
 from adherence.stats.design import build_design
 from adherence.stats.formula import parse_formula
 from adherence.stats.longitudinal.columns import durations, flags, numbers
+from adherence.stats.longitudinal.cox import hazard_covariates
 from adherence.stats.longitudinal.quadrature import POINTS
-from adherence.stats.longitudinal.survival import hazard_covariates
 from adherence.stats.longitudinal.visits import Visits, read_visits
 from adherence.stats.tables import Table, as_arrow, column_names, complete_rows, require_columns
 

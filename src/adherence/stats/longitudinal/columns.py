@@ -42,14 +42,13 @@ def require_choice(setting: str, value: str, choices: Collection[str]) -> None:
 
 def level_names(values: Sequence[object] | pd.Index) -> list[str]:
     """Text for the levels of a column, the same whether whole numbers came as integers or floats."""
-    return [
-        f"{value:.10g}"
-        if isinstance(value, float)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value)
-        for value in pd.Series(values, dtype=object).tolist()
-    ]
+
+    def name(value: object) -> str:
+        if isinstance(value, float):
+            return str(int(value)) if value.is_integer() else f"{value:.10g}"
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    return [name(value) for value in pd.Series(values, dtype=object).tolist()]
 
 
 def estimates_table(

@@ -21,12 +21,13 @@ from adherence.stats.longitudinal.columns import (
     variance_table,
     with_hazard_ratios,
 )
+from adherence.stats.longitudinal.cox import solve_cox
 from adherence.stats.longitudinal.joint_likelihood import JointSolution, solve_joint
 from adherence.stats.longitudinal.mixed import MixedFit
 from adherence.stats.longitudinal.mixed_likelihood import solve_mixed
 from adherence.stats.longitudinal.optimize import one_blas_thread
 from adherence.stats.longitudinal.subject_sums import SubjectSums
-from adherence.stats.longitudinal.survival import kaplan_meier, solve_cox
+from adherence.stats.longitudinal.survival import kaplan_meier
 from adherence.stats.longitudinal.timeline import ASSOCIATIONS, Timeline
 from adherence.stats.tables import Table
 

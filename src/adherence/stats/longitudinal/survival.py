@@ -1,28 +1,23 @@
-"""Kaplan-Meier curves, the log-rank test and Cox regression, on statsmodels."""
+"""Kaplan-Meier curves and the log-rank test."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import special
-from statsmodels.duration.hazard_regression import PHReg
-from statsmodels.duration.survfunc import SurvfuncRight, survdiff
+from statsmodels.duration.survfunc import SurvfuncRight
 
 from adherence.errors import InputError
-from adherence.stats.design import Design, build_design, collinear_columns
 from adherence.stats.longitudinal.columns import (
     durations,
-    estimates_table,
     flags,
     level_names,
-    with_hazard_ratios,
 )
 from adherence.stats.longitudinal.optimize import one_blas_thread
-from adherence.stats.longitudinal.subject_sums import whitening
-from adherence.stats.longitudinal.support import subjects_apart
 from adherence.stats.tables import Table, complete_rows
 
 MAX_GROUPS = 200
+TIMES_AT_ONCE = 2048
 EVERYONE = "all"
 
 
@@ -33,15 +28,6 @@ class LogRank:
     chi_square: float
     df: int
     p_value: float
-    note: str | None = None
-
-
-@dataclass(frozen=True)
-class CoxFit:
-    coefficients: pd.DataFrame
-    log_likelihood: float
-    converged: bool
-    subjects: int
     note: str | None = None
 
 
@@ -73,69 +59,31 @@ def log_rank(data: Table, *, event_time: str, event: str, group: str) -> LogRank
         return LogRank(
             np.nan, 0, np.nan, "Everyone at risk has the event at one time, so there is nothing to compare."
         )
-    statistic = float(survdiff(times, events, codes)[0])
+    statistic = _chi_square(times, events, np.unique(codes, return_inverse=True)[1])
     return LogRank(statistic, int(freedom), float(special.chdtrc(freedom, statistic)))
 
 
-def fit_cox(data: Table, formula: str, *, event_time: str, event: str) -> CoxFit:
-    """Proportional hazards on one row per subject, with Efron's ties. `formula` is like `~ age`."""
-    design = build_design(formula, data, also=[event_time, event], response=False)
-    events = flags(design.rows, event)
-    if not events.any():
-        raise InputError(f"Column '{event}' has no events, so there is no hazard to model.")
-    x, names = hazard_covariates(design)
-    fit = solve_cox(x, names, durations(design.rows, event_time), events)
-    fit.coefficients["subjects_apart"] = subjects_apart(x)
-    return fit
-
-
-def hazard_covariates(design: Design) -> tuple[np.ndarray, list[str]]:
-    """The design without its intercept, whose place the baseline hazard takes."""
-    if "1" not in design.terms:
-        raise InputError(
-            f"Formula '{design.formula.text}' must keep its intercept: the baseline hazard replaces it."
-        )
-    design.require_full_rank()
-    return design.x[:, 1:], design.names[1:]
-
-
 @one_blas_thread()
-def solve_cox(x: np.ndarray, names: list[str], times: np.ndarray, events: np.ndarray) -> CoxFit:
-    if not names:
-        return CoxFit(with_hazard_ratios(estimates_table([], *np.empty((2, 0)))), np.nan, True, len(times))
-    subjects = len(times)
-    order = np.lexsort((*x.T, events, times))
-    order = order[times[order] >= times[events].min()]
-    x, times, events = x[order], times[order], events[order]
-    if redundant := collinear_columns(np.column_stack([np.ones(len(x)), x]), ["1", *names]):
-        raise InputError(f"Among those at risk of an event, {', '.join(redundant)} is constant or collinear.")
-    centred = x - x.mean(axis=0)
-    basis = whitening(centred)
-    model = PHReg(times, centred @ basis, status=events, ties="efron", missing="none")
-
-    point, converged = np.zeros(len(names)), False
-    value = model.loglike(point)
-    # PHReg.fit takes whole Newton steps, which can overflow, and does not report an infinite coefficient.
-    for _ in range(20):
-        inverse = np.linalg.pinv(-model.hessian(point), rcond=1e-15, hermitian=True)
-        step = inverse @ model.score(point)
-        if np.abs(step).max() < 1e-8:
-            converged = bool(np.linalg.eigvalsh(inverse)[0] > 0 and np.trace(inverse) < 1e6)
-            break
-        with np.errstate(all="ignore"):
-            trials = (point + step / 2**halvings for halvings in range(20))
-            scored = ((trial, model.loglike(trial)) for trial in trials)
-            floor = value - 1e-12 * abs(value)
-            point, value = next((pair for pair in scored if floor <= pair[1] <= 0), (point, value))
-
-    errors = np.sqrt(np.abs(np.diag(basis @ inverse @ basis.T)))
-    note = None if converged else runaway_note(names[int(np.argmax(errors * np.ptp(x, axis=0)))])
-    table = estimates_table(names, basis @ point, errors if converged else errors * np.nan)
-    return CoxFit(with_hazard_ratios(table), float(value), converged, subjects, note)
-
-
-def runaway_note(term: str) -> str:
-    return f"The coefficient of {term} is infinite: a group has no events, or the term orders them exactly."
+def _chi_square(times: np.ndarray, events: np.ndarray, codes: np.ndarray) -> float:
+    """Observed against expected events. statsmodels' survdiff holds every time by every group at once."""
+    distinct, failing = np.unique(times[events], return_counts=True)
+    last_time = np.searchsorted(distinct, times, side="right") - 1
+    at_risk = np.bincount(codes)
+    groups = len(at_risk)
+    cells = np.sort(last_time * groups + codes)
+    excess, covariance = np.bincount(codes, events), np.zeros((groups, groups))
+    for start in range(0, len(distinct), TIMES_AT_ONCE):
+        failed = failing[start : start + TIMES_AT_ONCE]
+        low, high = np.searchsorted(cells, [start * groups, (start + len(failed)) * groups])
+        leaving = np.bincount(cells[low:high] - start * groups, minlength=len(failed) * groups)
+        leaving = leaving.reshape(-1, groups)
+        present = at_risk - leaving.cumsum(axis=0) + leaving
+        at_risk = present[-1] - leaving[-1]
+        total = present.sum(axis=1)
+        shares, spread = present / total[:, None], failed * (total - failed) / np.maximum(total - 1, 1)
+        excess -= failed @ shares
+        covariance += np.diag(spread @ shares) - (shares.T * spread) @ shares
+    return float(excess[1:] @ np.linalg.solve(covariance[1:, 1:], excess[1:]))
 
 
 def _read(
@@ -149,7 +97,9 @@ def _read(
         raise InputError(
             f"Column '{group}' has more than {MAX_GROUPS} values, so it can't define the groups."
         )
-    return durations(rows, event_time), flags(rows, event), codes, level_names(levels)
+    # Numbers that differ only by rounding have one name, and so are one group.
+    merged, names = pd.factorize(np.array(level_names(levels), dtype=object))
+    return durations(rows, event_time), flags(rows, event), merged[codes], names.tolist()
 
 
 def _curve(times: np.ndarray, events: np.ndarray) -> pd.DataFrame:
