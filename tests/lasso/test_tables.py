@@ -105,3 +105,16 @@ def test_memory_does_not_grow_with_rows():
 def test_mistakes_are_named(formula, options, message):
     with pytest.raises(InputError, match=message):
         lasso(formula, table().assign(empty=np.nan, one=1, endless=np.inf), **options)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_sweeping_only_likely_predictors_finds_the_same_path(family, monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(40, 60)) + rng.normal(size=(40, 1))
+    y = x[:, 0] - x[:, 1] + rng.normal(size=40) > 0
+    options = {"family": family, "folds": 3, "alternatives": False}
+    whole = lasso_matrix(x, y, **options)
+    monkeypatch.setattr("adherence.stats.lasso.path._FEW_PREDICTORS", 0)
+    screened = lasso_matrix(x, y, **options)
+    assert screened.path.converged
+    np.testing.assert_allclose(screened.path.coefficients, whole.path.coefficients, atol=1e-5)

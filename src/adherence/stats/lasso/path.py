@@ -14,6 +14,7 @@ LEAST_GAIN = 1e-5
 MOST_EXPLAINED = 0.999
 SHORTEST_PATH = 5
 _MAX_SWEEPS = 100_000
+_FEW_PREDICTORS = 200
 #: Of the optimality conditions, for when nearly collinear columns use up the sweeps.
 _MOST_VIOLATION = 1e-5
 
@@ -47,13 +48,28 @@ def penalty_grid(rows: Moments, alpha: float) -> np.ndarray:
 def solve(
     gram: np.ndarray, pull: np.ndarray, l1: float, l2: float, start: np.ndarray, total: float
 ) -> tuple[np.ndarray, bool]:
-    """Minimise b'Gb/2 - pull'b + l1 |b| + l2 b'b/2, and say whether that converged.
-
-    Given a Gram matrix, scikit-learn reads the data only for its shape and for the outcome's sum of squares,
-    `total`, so one stand-in row is enough.
-    """
+    """Minimise b'Gb/2 - pull'b + l1 |b| + l2 b'b/2, and say whether that converged."""
     if l1 == 0:
         return dposv(gram + l2 * np.eye(len(gram)), pull)[1], True
+    # Among many predictors, sweep only those in the model or near entering it, and then check the others.
+    swept = (start != 0) | (len(gram) <= _FEW_PREDICTORS)
+    slopes, rest = start.copy(), pull - gram @ start
+    while True:
+        swept |= np.abs(rest) > 0.9 * l1
+        if swept.any():
+            part = gram if swept.all() else gram[np.ix_(swept, swept)]
+            slopes[swept] = _descend(part, pull[swept], l1, l2, slopes[swept], total)
+        rest = pull - gram @ slopes - l2 * slopes
+        violation = np.where(slopes == 0, np.abs(rest) - l1, np.abs(rest - l1 * np.sign(slopes)))
+        if not (violation[~swept] > 0).any():
+            return slopes, bool(violation.max() <= _MOST_VIOLATION)
+
+
+def _descend(
+    gram: np.ndarray, pull: np.ndarray, l1: float, l2: float, start: np.ndarray, total: float
+) -> np.ndarray:
+    """Given a Gram matrix, scikit-learn reads the data only for its shape and for the outcome's sum of squares,
+    `total`, so one stand-in row is enough."""
     with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
         _, found, _ = enet_path(
             np.zeros((1, len(gram))),
@@ -62,13 +78,10 @@ def solve(
             alphas=np.array([l1 + l2]),
             precompute=np.ascontiguousarray(gram),
             Xy=np.ascontiguousarray(pull),
-            coef_init=start.copy(),
+            coef_init=start,
             check_input=False,
             tol=1e-12,  # of the duality gap, which can be the square of the slopes' error
             max_iter=_MAX_SWEEPS,
         )
     # The twin of a selected column sits exactly at the threshold, where rounding leaves it a speck.
-    slopes = np.where(np.abs(found[:, 0]) > 1e-12, found[:, 0], 0.0)
-    rest = pull - gram @ slopes - l2 * slopes
-    violation = np.where(slopes == 0, np.abs(rest) - l1, np.abs(rest - l1 * np.sign(slopes)))
-    return slopes, bool(violation.max() <= _MOST_VIOLATION)
+    return np.where(np.abs(found[:, 0]) > 1e-12, found[:, 0], 0.0)
