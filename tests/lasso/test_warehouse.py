@@ -10,6 +10,8 @@ import yaml
 from sklearn.metrics import roc_auc_score
 
 from adherence.demo import survey
+from adherence.fits.lasso import fit_analyses
+from adherence.job import Job
 from tests.support import adherence, build, refusal, write_inputs
 
 FEATURES = "from marts.adherence_features where period_start = ? order by person_id"
@@ -179,3 +181,18 @@ def test_a_bad_column_is_named_with_its_analysis(tmp_path):
     folder = write_inputs(tmp_path / "input", settings, visits=[{"y": 1, "dose": 2}])
     message = refusal(adherence("run", folder, "--out", tmp_path / "out"))
     assert "lasso.trial: Formula 'y ~ dosage' names column 'dosage'" in message
+
+
+def test_a_named_fit_is_packed_beside_built_in_ones_that_have_only_a_note():
+    session = duckdb.connect()
+    session.execute("""
+        create schema study; create schema marts;
+        create table study.rows as select range as x, range + range % 3 as y from range(40);
+        create table marts.adherence_cohort as select 'a' as person_id, current_date as period_start,
+            1 as days_enrolled, 0.5 as average_pdc, 0.5 as new_therapy_pdc
+    """)
+    settings = '{"lasso": {"mine": {"data": "rows", "formula": "y ~ x"}}}'
+    job = Job(session, session.sql("select ? as settings, 'marts' as marts_schema", params=[settings]))
+    fits = session.from_arrow(fit_analyses(job)).select("unnest(fits, recursive := true)")
+    found = fits.select("rows_used, converged, note like 'Too little%'").fetchall()
+    assert found == [(40, True, None), *[(0, None, True)] * 3]

@@ -71,18 +71,11 @@ def _built_in(cohort: DuckDBPyRelation, name: str, outcome: str) -> Results:
 
 
 def _not_fitted(note: str) -> Results:
-    unknown = [
-        "formula",
-        "family",
-        "method",
-        "alpha",
-        "rows_dropped",
-        "folds",
-        "penalty_min",
-        "penalty_1se",
-        "converged",
-    ]
-    return {"fits": pd.DataFrame([{"data": COHORT, "rows_used": 0, "note": note} | dict.fromkeys(unknown)])}
+    columns = (
+        "data formula family method alpha rows_used rows_dropped folds penalty_min penalty_1se converged"
+    )
+    row = dict.fromkeys(columns.split()) | {"data": COHORT, "rows_used": 0, "note": note}
+    return {"fits": pd.DataFrame([row])}
 
 
 def _describe(fit: "LassoFit", data: str, formula: str) -> Results:
