@@ -81,3 +81,10 @@ def test_collinear_terms_are_named():
 def test_mistakes_are_named(formula, message):
     with pytest.raises(InputError, match=message):
         build_design(formula, TABLE)
+
+
+@pytest.mark.parametrize("formula", ["~ a * C(b)", "~ a:C(b)"])
+def test_crossed_levels_are_refused_before_they_are_coded(formula):
+    table = pd.DataFrame({"a": [f"a{number}" for number in range(900)], "b": range(900)})
+    with pytest.raises(InputError, match="limit of 2,000"):
+        build_design(formula, table, response=False)

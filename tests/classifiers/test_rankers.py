@@ -90,3 +90,11 @@ def test_mistakes_are_named(mixed):
         rank_features(X, y, nominal=[0])
     with pytest.raises(InputError, match="missing"):
         rank_features(np.where(X > 2, np.nan, X), y)
+
+
+def test_uncoded_levels_and_a_continuous_label_are_refused():
+    rows = np.arange(200.0)
+    with pytest.raises(InputError, match="coded 0, 1, 2"):
+        rank_features(rows[:, None] + 90_000, rows % 2, nominal=[0])
+    with pytest.raises(InputError, match="200 different values"):
+        rank_features(rows[:, None], rows)

@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.metrics import adjusted_rand_score
 
+from adherence.errors import InputError
 from adherence.stats.mems import (
     cluster_curves,
     fit_patterns,
@@ -110,3 +111,8 @@ def test_labels_follow_shape(curve, label):
 def test_stretch_averages_over_equal_parts():
     assert stretch([[1, 0, 1]], 2).tolist() == [pytest.approx([2 / 3, 2 / 3])]
     assert stretch([[1, 0]], 4).tolist() == [[1, 1, 0, 0]]
+
+
+def test_daily_curves_are_sent_to_stretch():
+    with pytest.raises(InputError, match="stretch"):
+        cluster_curves(np.ones((30, 365)))

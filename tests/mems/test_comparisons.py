@@ -61,6 +61,15 @@ def test_a_table_too_large_to_list_is_sampled_and_says_so(monkeypatch):
     assert result.p_value == pytest.approx(0.04825, abs=0.003)
 
 
+@pytest.mark.parametrize(
+    "counts",
+    [[[0.4, 9.6], [5.5, 4.5]], [[-1, 2], [3, 4]], [[np.nan, 2], [3, 4]], [1, 2], [[10**9, 1], [1, 1]]],
+)
+def test_what_is_no_table_of_counts_is_refused(counts):
+    with pytest.raises(InputError, match="`counts`"):
+        compare_counts(counts)
+
+
 def test_nothing_to_compare():
     assert compare_counts([[3, 4], [0, 0]]) is None
     assert compare_means({"a": [1, 2], "b": [np.nan]}) is None

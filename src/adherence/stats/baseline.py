@@ -99,11 +99,13 @@ def _as_numbers(values: pd.Series) -> pd.Series | None:
     if pd.api.types.is_bool_dtype(values) or isinstance(values.dtype, pd.CategoricalDtype):
         return None
     if not pd.api.types.is_numeric_dtype(values):
-        text = _as_text(values)
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        text = _as_text(pd.Series(distinct))
         text = text.mask(text.str.upper().isin(["NA", "N/A", "NAN", "NULL", "."]))
-        values = pd.to_numeric(text, errors="coerce")
-        if values.count() < text.count() or text.str.match(r"0\d").any():
+        numbers = pd.to_numeric(text, errors="coerce")
+        if numbers.count() < text.count() or text.str.match(r"0\d").any():
             return None
+        values = pd.Series(numbers.array.take(codes), values.index)
     return values.astype(float).replace([np.inf, -np.inf], np.nan)
 
 

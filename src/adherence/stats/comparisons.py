@@ -8,9 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from adherence.errors import InputError
 from adherence.stats.fisher import fisher_test
 
 __all__ = ["Contrast", "CountTest", "MeanTest", "compare_counts", "compare_means"]
+
+MAX_CELLS = 10_000
+MAX_TOTAL = 100_000_000
+MAX_GROUPS = 1000
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,12 @@ def compare_counts(counts: ArrayLike) -> CountTest | None:
 
     Empty rows and columns are dropped. None if that leaves nothing to compare.
     """
-    table = np.asarray(counts, dtype=np.int64)
+    given = np.asarray(counts, dtype=float)
+    if given.ndim != 2 or not (np.isfinite(given) & (given >= 0) & (given == given.round())).all():
+        raise InputError("`counts` must be a table of whole numbers, none negative or missing.")
+    if given.size > MAX_CELLS or given.sum() > MAX_TOTAL:
+        raise InputError(f"`counts` may have up to {MAX_CELLS:,} cells, which add up to {MAX_TOTAL:,}.")
+    table = given.astype(np.int64)
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:
         return None
@@ -80,6 +90,8 @@ def compare_means(groups: Mapping[str, ArrayLike]) -> MeanTest | None:
 
     Missing values are dropped. None with fewer than two groups, or where nothing varies within any group.
     """
+    if len(groups) > MAX_GROUPS:
+        raise InputError(f"Means can be compared among up to {MAX_GROUPS:,} groups.")
     arrays = {name: np.sort(np.asarray(values, dtype=float)) for name, values in groups.items()}
     samples = {
         name: values[np.isfinite(values)] for name, values in arrays.items() if np.isfinite(values).any()
@@ -90,15 +102,17 @@ def compare_means(groups: Mapping[str, ArrayLike]) -> MeanTest | None:
     df_within = sum(len(values) - 1 for values in samples.values())
     variance = sum(len(values) * values.var() for values in samples.values()) / df_within
     critical = np.sqrt(df * stats.f.ppf(0.95, df, df_within))
-    contrasts = []
-    for (first, one), (second, other) in combinations(samples.items(), 2):
-        difference = float(one.mean() - other.mean())
-        error = np.sqrt(variance * (1 / len(one) + 1 / len(other)))
-        p_value = float(stats.f.sf((difference / error) ** 2 / df, df, df_within))
-        margin = float(critical * error)
-        contrasts.append(
-            Contrast(first, second, difference, difference - margin, difference + margin, p_value)
-        )
+    means, sizes = np.array([(values.mean(), len(values)) for values in samples.values()]).T
+    one, other = np.triu_indices(len(samples), 1)
+    differences = means[one] - means[other]
+    errors = np.sqrt(variance * (1 / sizes[one] + 1 / sizes[other]))
+    p_values = stats.f.sf((differences / errors) ** 2 / df, df, df_within)
+    rows = np.column_stack(
+        [differences, differences - critical * errors, differences + critical * errors, p_values]
+    )
+    contrasts = [
+        Contrast(*pair, *row) for pair, row in zip(combinations(samples, 2), rows.tolist(), strict=True)
+    ]
     anova = stats.f_oneway(*samples.values())
     kruskal = stats.kruskal(*samples.values())
     return MeanTest(

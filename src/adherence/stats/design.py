@@ -9,6 +9,7 @@ Models with several formulas drop incomplete rows once, so that their matrices l
     rows, dropped = complete_rows(table, [*fixed.columns, *random.columns, "id"])
 """
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,10 +25,11 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from adherence.errors import InputError
-from adherence.stats.formula import Formula, parse_formula
+from adherence.stats.formula import Formula, factor_columns, parse_formula
 from adherence.stats.tables import Table, column_names, complete_rows, require_columns
 
 MAX_LEVELS = 1000
+MAX_COLUMNS = 2000
 _CONTEXT = {name: getattr(np, name) for name in ("log1p", "sqrt", "abs", "minimum", "maximum")}
 
 
@@ -85,6 +87,7 @@ def build_design(
     also: Sequence[str] = (),
     response: bool = True,
     learned: dict[str, Any] | None = None,
+    most_columns: int = MAX_COLUMNS,
 ) -> Design:
     """Evaluate a formula. Rows that miss a value in its columns, or in `also`, are dropped and counted.
 
@@ -99,9 +102,7 @@ def build_design(
     else:
         rows, dropped = pd.DataFrame(index=range(len(table))), 0
     typed = _typed(rows, formula)
-    for name in typed:
-        if name in formula.factors or not pd.api.types.is_numeric_dtype(typed[name]):
-            limit_levels(name, typed[name].nunique())
+    _limit_size(formula, typed, most_columns)
     with _evaluating(formula):
         matrix = formula.predictors.get_model_matrix(
             typed, context=_CONTEXT, output="numpy", na_action="ignore", transform_state=learned or {}
@@ -148,6 +149,25 @@ def collinear_columns(x: np.ndarray, names: Sequence[str], tolerance: float = 1e
         else:
             basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
     return redundant
+
+
+def _limit_size(formula: Formula, typed: pd.DataFrame, most_columns: int) -> None:
+    """Refuse too many levels, alone or crossed, before their columns fill the memory."""
+    texts = {name for name in typed if not pd.api.types.is_numeric_dtype(typed[name])}
+    levels = {name: typed[name].nunique() for name in typed if name in texts | formula.factors}
+    for name, count in levels.items():
+        limit_levels(name, count)
+
+    def fewest_columns(factor: Factor) -> int:
+        coded = {factor.expr} & texts or factor_columns(factor)[1]
+        return levels[coded.pop()] - 1 if len(coded) == 1 else 1
+
+    terms = (term for term in formula.predictors if term.degree)
+    if sum(math.prod(map(fewest_columns, term.factors)) for term in terms) > most_columns:
+        raise InputError(
+            f"Formula '{formula.text}' makes more columns than the limit of {most_columns:,}. "
+            "Use fewer terms, levels or interactions."
+        )
 
 
 def _typed(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:

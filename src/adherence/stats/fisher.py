@@ -41,7 +41,8 @@ def fisher_test(table: NDArray[np.int64]) -> Fisher:
     # The margin with the fewer possible partial sums serves as the rows.
     margins = np.sort(table.sum(axis=1)), np.sort(table.sum(axis=0))
     rows, columns = sorted(margins, key=lambda totals: float(np.log1p(totals[:-1]).sum()))
-    log_factorial = gammaln(np.arange(table.sum() + 1) + 1.0)
+    log_factorial = np.arange(1.0, table.sum() + 2)
+    gammaln(log_factorial, out=log_factorial)
     constant = log_factorial[rows].sum() + log_factorial[columns].sum() - log_factorial[-1]
     observed = -log_factorial[table].sum()
     probability = float(np.exp(constant + observed))

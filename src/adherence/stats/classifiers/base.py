@@ -13,6 +13,8 @@ from adherence.errors import InputError
 
 Columns = Sequence[int] | None
 
+MAX_CODE = 1000
+
 
 def count_levels(X: np.ndarray, nominal: Columns) -> np.ndarray:
     """Per column, the number of levels of a nominal feature coded 0, 1, ..., and 0 for a numeric one."""
@@ -21,8 +23,8 @@ def count_levels(X: np.ndarray, nominal: Columns) -> np.ndarray:
     levels = np.zeros(X.shape[1], dtype=np.int64)
     columns = [] if nominal is None else list(nominal)
     codes = X[:, columns]
-    if (codes < 0).any() or (codes % 1).any():
-        raise InputError("The columns listed in `nominal` must be coded 0, 1, 2, ...")
+    if (codes < 0).any() or (codes % 1).any() or (codes > MAX_CODE).any():
+        raise InputError(f"The columns listed in `nominal` must be coded 0, 1, 2, ... up to {MAX_CODE:,}.")
     levels[columns] = codes.max(axis=0) + 1
     return levels
 

@@ -11,6 +11,7 @@ from adherence.stats.classifiers.base import Columns, UnitEncoder, count_levels,
 from adherence.stats.classifiers.discretise import Discretiser, information
 from adherence.stats.classifiers.kernels import one_r_buckets
 
+MAX_CLASSES = 100
 RELIEF_NEIGHBOURS = 10
 RELIEF_SAMPLE = 1000
 ONE_R_BUCKET = 6
@@ -30,6 +31,10 @@ def rank_features(
     classes, y = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise InputError("The label has only one class.")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"The label has {len(classes):,} different values, over the limit of {MAX_CLASSES} classes."
+        )
     levels = count_levels(X, nominal)
     scores = _table_scores(X, y, levels) if set(rankers) - {"relief_f", "one_r"} else {}
     if "relief_f" in rankers:

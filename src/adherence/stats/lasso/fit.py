@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from adherence.errors import InputError
+from adherence.stats.design import MAX_COLUMNS
 from adherence.stats.formula import parse_formula
 from adherence.stats.lasso import curves, stream
 from adherence.stats.lasso.binomial import Binomial
@@ -117,8 +118,8 @@ def lasso_matrix(
     ):
         raise InputError("x must be a matrix, and y, folds and subjects must have one value for each row.")
     names = [f"x{index + 1}" for index in range(x.shape[1])] if names is None else list(names)
-    if len(names) != x.shape[1] or len(names) > stream.MAX_COLUMNS:
-        raise InputError(f"x must have one column for each name, and at most {stream.MAX_COLUMNS:,}.")
+    if len(names) != x.shape[1] or len(names) > MAX_COLUMNS:
+        raise InputError(f"x must have one column for each name, and at most {MAX_COLUMNS:,}.")
 
     def blocks() -> Iterator[stream.Block]:
         for start in range(0, len(x), stream.BATCH_ROWS):

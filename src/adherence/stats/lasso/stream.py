@@ -19,7 +19,6 @@ from adherence.stats.formula import Formula, factor_columns, learns
 Data: TypeAlias = pa.Table | pd.DataFrame | duckdb.DuckDBPyRelation
 
 BATCH_ROWS = 16_384
-MAX_COLUMNS = 2000
 
 
 @dataclass(frozen=True)
@@ -70,10 +69,10 @@ class FormulaStream:
         whole = design.build_design(formula, self._specimen(first, learned), learned=learned)
         terms = [term for term in whole.spec.terms if term.degree]
         self.names = [whole.names[index] for term in terms for index in whole.spec.term_indices[term]]
-        if not 0 < len(self.names) <= MAX_COLUMNS:
+        if not 0 < len(self.names) <= design.MAX_COLUMNS:
             raise InputError(
                 f"Formula '{formula.text}' gives {len(self.names):,} predictors; "
-                f"the lasso takes 1 to {MAX_COLUMNS:,}."
+                f"the lasso takes 1 to {design.MAX_COLUMNS:,}."
             )
         # Numeric columns are copied straight from Arrow, and only the other terms go through formulaic.
         self._plain = [str(term.factors[0].expr) for term in terms if self._is_plain(term)]

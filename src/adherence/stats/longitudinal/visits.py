@@ -106,13 +106,14 @@ def read_visits(
     codes, subjects = pd.factorize(rows[subject], sort=True)
     order = _canonical_order(rows.drop(columns=subject), codes, numbers(rows, time) if time else None)
     rows = rows.take(order).reset_index(drop=True)
-    random_design = build_design(random, rows)
+    random_design = build_design(random, rows, most_columns=MAX_FIXED_COLUMNS)
     if not 0 < len(random_design.names) <= limit:
         raise InputError(
             f"Formula '{random.text}' makes {len(random_design.names)} random effects, not 1 to {limit}."
         )
     starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    return Visits(rows, pd.Index(subjects), starts, time, build_design(fixed, rows), random_design, dropped)
+    fixed_design = build_design(fixed, rows, most_columns=MAX_FIXED_COLUMNS)
+    return Visits(rows, pd.Index(subjects), starts, time, fixed_design, random_design, dropped)
 
 
 def term_columns(formula: Formula) -> dict[str, set[str]]:

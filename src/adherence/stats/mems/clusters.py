@@ -18,6 +18,7 @@ MOST_CLUSTERS = 10
 FOLDS = 10
 SAMPLE_SIZE = 2000
 MAX_SAMPLE_SIZE = 5000
+MAX_POINTS = 100
 COMPETITIVE = 0.99
 APART = 0.05
 APART_WITH_ONE_LABEL = 0.15
@@ -53,6 +54,8 @@ def cluster_curves(
     points = np.array(curves, dtype=float)
     if points.ndim != 2 or not points.size or not np.isfinite(points).all():
         raise InputError("`curves` must have a row for each subject, and no missing value.")
+    if points.shape[1] > MAX_POINTS:
+        raise InputError(f"A curve may have up to {MAX_POINTS} points. `stretch` averages longer ones to 20.")
     if not 10 <= sample_size <= MAX_SAMPLE_SIZE or not noise > 0:
         raise InputError(f"`sample_size` must be from 10 to {MAX_SAMPLE_SIZE}, and `noise` above 0.")
     np.clip(points, 0, 1, out=points)
