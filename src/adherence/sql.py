@@ -1,6 +1,7 @@
 """Quoting, so that users' text stays text in SQL."""
 
 import glob
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -17,3 +18,7 @@ def text(value: object) -> str:
 def exact_path(path: Path) -> str:
     """A literal for DuckDB's file readers, which would take `[`, `*` and `?` as a pattern."""
     return text(glob.escape(str(path)))
+
+
+def exact_paths(paths: Iterable[Path]) -> str:
+    return f"[{', '.join(map(exact_path, paths))}]"

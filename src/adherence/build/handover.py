@@ -63,12 +63,12 @@ def attach_marts(connection: DuckDBPyConnection, output: Output) -> list[str]:
     folders = sorted(path for path in Handover.folder(output).iterdir() if path.is_dir())
     for folder in folders:
         schema = {"int_": "intermediate", "stg_": "staging"}.get(folder.name[:4], "marts")
-        files = ", ".join(map(sql.exact_path, sorted(folder.glob("*.parquet"))))
+        files = sorted(folder.glob("*.parquet"))
         if not files:
             raise InputError(f"{folder} holds no Parquet. Every executor must share that folder.")
         connection.execute(
             f"create schema if not exists {schema}; create view {sql.name(schema, folder.name)} as "
-            f"from read_parquet([{files}], hive_partitioning = false)"
+            f"from read_parquet({sql.exact_paths(files)}, hive_partitioning = false)"
         )
     return [folder.name for folder in folders]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from adherence.build.output import Output
-from adherence.build.refresh import examine
+from adherence.build.refresh import examined_once
 from adherence.build.subjects import idle_tags
 from adherence.errors import InputError
 from adherence.project import PROJECT_DIR
@@ -41,12 +41,12 @@ class Progress:
 
 def build(folder: Path, output: Output, selectors: Sequence[str] = ()) -> None:
     """Build the selected models, or all that the inputs call for."""
-    settings, inventory = examine(folder, output, {})
     options = ["--warn-error-options", "{error: [NoNodesForSelectionCriteria]}"] if selectors else []
     for selector in selectors:
         options += ["--select", _with_parents(selector)]
-    if not run_dbt(folder, output, idle_tags(settings, inventory.inputs), options):
-        raise InputError(f"--select {' '.join(selectors)} matches no model that these inputs can build.")
+    with examined_once(folder, output) as (settings, inventory):
+        if not run_dbt(folder, output, idle_tags(settings, inventory.inputs), options):
+            raise InputError(f"--select {' '.join(selectors)} matches no model that these inputs can build.")
 
 
 def run_dbt(

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,10 @@ from adherence.inputs.catalog import declared_inputs
 from adherence.inputs.discovery import Inventory, check_folder, discover
 from adherence.inputs.folder import load_folder
 from adherence.inputs.formats import Parquet
+from adherence.inputs.source import Source
 from adherence.settings import Settings, read_settings
+
+_examined: dict[Path, tuple[Settings, Inventory]] = {}
 
 
 @dataclass
@@ -77,6 +81,16 @@ def examine(
     return settings, discover(folder, settings)
 
 
+@contextmanager
+def examined_once(folder: Path, output: Output) -> Iterator[tuple[Settings, Inventory]]:
+    """`examine`, whose result a refresh that starts meanwhile takes over."""
+    _examined[folder] = examine(folder, output, {})
+    try:
+        yield _examined[folder]
+    finally:
+        del _examined[folder]
+
+
 class Refresh:
     def __init__(
         self,
@@ -91,7 +105,6 @@ class Refresh:
         self.given: set[str] = set()  # models that are built elsewhere
         self.settings, self.inventory, self.provenance, inputs = self._examine(folder, overrides)
         self.folder = str(folder)
-        self._as_examined = self._parquet_versions()
         self.publisher = Publisher(connection, output, self.provenance, nodes)
 
         tags = idle_tags(self.settings, inputs)
@@ -117,15 +130,15 @@ class Refresh:
         self, folder: Path, overrides: Mapping[str, Any]
     ) -> tuple[Settings, Inventory, Provenance, Collection[str]]:
         """The settings, the files to load, their provenance, and the inputs that the job has."""
-        settings, inventory = examine(folder, self.output, overrides)
+        settings, inventory = _examined.get(folder) or examine(folder, self.output, overrides)
         return settings, inventory, Provenance.of(folder, inventory, settings), inventory.inputs
 
-    def _parquet_versions(self) -> dict[str, int | None]:
-        """Parquet is read in place throughout the run, so it has to stay as it was."""
-        paths = {
-            source.label: source.path for _, source in self.inventory.uses() if isinstance(source, Parquet)
-        }
-        return {label: path.stat().st_mtime_ns if path.exists() else None for label, path in paths.items()}
+    def _refuse_changed(self, kind: type = Source) -> None:
+        for _, source in self.inventory.uses():
+            if isinstance(source, kind) and source.has_changed:
+                raise InputError(
+                    f"{source.label} changed during the run, so nothing was published. Run again."
+                )
 
     def _check_parents(self, available: Collection[str]) -> None:
         for name in sorted(self.selected):
@@ -157,6 +170,7 @@ class Refresh:
             State().write(self.connection)
             self._drop_unselected()
             inputs = load_folder(self.connection, self.inventory, self.settings, self.output.scratch, say)
+            self._refuse_changed()
             self.state = State(self.provenance.fingerprint, self.folder, inputs=inputs)
         self.state.settings = self.provenance.settings
         self.state.idle = sorted(self.idle - self.selected)
@@ -193,8 +207,7 @@ class Refresh:
 
     def finish(self, succeeded: Collection[str], has_failure: bool) -> bool:
         """Record what was built, and return whether all that was selected was."""
-        for label, _ in sorted(self._parquet_versions().items() - self._as_examined.items()):
-            raise InputError(f"{label} changed during the run, so nothing was published. Run again.")
+        self._refuse_changed(Parquet)  # which is read in place throughout
         self.state.built = sorted({*self.state.built, *self.selected.intersection(succeeded)})
         self.state.write(self.connection)
         return not has_failure and self.selected.issubset(succeeded)

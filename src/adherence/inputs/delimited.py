@@ -3,11 +3,12 @@
 import csv
 import gzip
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Self, cast
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -57,8 +58,9 @@ class Delimited(Source):
             raise InputError(f"{self.label} is not text in UTF-8, UTF-16 or Windows-1252.")
         return "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
 
+    @cached_property
     def _survey(self) -> tuple[str, int]:
-        """The file's encoding, judged by its first block that is not ASCII, and its lines up to the last with text."""
+        """The file's encoding, judged by its first block that is not ASCII, and its lines from the header to the last with text."""
         sample, line_ends, lines = b"", 0, 0
         with self._open() as file:
             while block := file.read(BLOCK_BYTES):
@@ -69,16 +71,27 @@ class Delimited(Source):
                 line_ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
                 if body := block.rstrip(b"\r\n"):
                     lines = line_ends - block.count(b"\n", len(body)) + 1
-        return self._encoding(sample), lines
+        return self._encoding(sample), lines - self.header_index - 1
+
+    @property
+    def shape(self) -> Hashable:
+        return tuple(self.headings), self.separator, self.header_index, self._is_gzipped
+
+    def joint_scan(self, connection: DuckDBPyConnection, sources: Sequence[Self]) -> Scan | None:
+        encodings, rows = zip(*(source._survey for source in sources), strict=True)
+        if set(encodings) != {"utf_8_sig"} or min(rows) < 1:
+            return None
+        columns, skip = positional(len(self.headings)), self.header_index + 1
+        reader = _read_csv(
+            [source.path for source in sources], columns, self.separator, skip, self._is_gzipped
+        )
+        # DuckDB passes over empty lines, and after a stray quotation mark joins lines. Either changes the count.
+        return Scan(reader, ["VARCHAR"] * len(columns), skip + 1, expected_rows=rows)
 
     def scans(self, connection: DuckDBPyConnection, scratch: Path) -> Iterator[AbstractContextManager[Scan]]:
-        encoding, lines = self._survey()
-        columns, skip = positional(len(self.headings)), self.header_index + 1
-        if encoding == "utf_8_sig" and lines > skip:
-            # DuckDB passes over empty lines, and after a stray quotation mark joins lines. Either changes the count.
-            reader = _read_csv(self.path, columns, self.separator, skip, self._is_gzipped)
-            yield nullcontext(Scan(reader, ["VARCHAR"] * len(columns), skip + 1, expected_rows=lines - skip))
-        yield self._regular_copy(encoding, scratch / "regular.csv")
+        if direct := self.joint_scan(connection, [self]):
+            yield nullcontext(direct)
+        yield self._regular_copy(self._survey[0], scratch / "regular.csv")
 
     @contextmanager
     def _regular_copy(self, encoding: str, copy: Path) -> Iterator[Scan]:
@@ -108,7 +121,7 @@ class Delimited(Source):
             raise InputError(f"{self.label}, near row {number}: a quotation mark is never closed.") from None
         except UnicodeError:
             raise InputError(f"{self.label}, after row {number}: the text encoding changes.") from None
-        reader = _read_csv(copy, [*positional(width), "problem"], ",", 0, False)
+        reader = _read_csv([copy], [*positional(width), "problem"], ",", 0, False)
         yield Scan(reader, ["VARCHAR"] * width, self.header_index + 2, "problem")
         copy.unlink()
 
@@ -119,11 +132,11 @@ def _swallows_rows(row: list[str], separator: str, width: int) -> bool:
     return any(line.count(separator) >= max(width - 1, 1) for line in later_lines)
 
 
-def _read_csv(path: Path, columns: list[str], separator: str, skip: int, is_gzipped: bool) -> str:
+def _read_csv(paths: list[Path], columns: list[str], separator: str, skip: int, is_gzipped: bool) -> str:
     # Sniffing strips leading zeros and drops rows, so every choice is stated and every column is text.
     types = ", ".join(f"{column}: 'varchar'" for column in columns)
     return (
-        f"read_csv({sql.exact_path(path)}, auto_detect = false, header = false, skip = {skip}, "
+        f"read_csv({sql.exact_paths(paths)}, auto_detect = false, header = false, skip = {skip}, "
         f"delim = {sql.text(separator)}, quote = '\"', escape = '\"', strict_mode = true, "
         f"hive_partitioning = false, compression = '{'gzip' if is_gzipped else 'none'}', columns = {{{types}}})"
     )

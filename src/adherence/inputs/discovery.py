@@ -70,8 +70,10 @@ def discover(folder: Path, settings: Settings) -> Inventory:
         else:
             others += [(name, source) for source in sources]
 
-    for name, source in _take_layouts(others, inventory):
-        is_spare_sheet = any(source.path == used.path for _, used in inventory.uses())
+    spare = _take_layouts(others, inventory)
+    used = {source.path for _, source in inventory.uses()}
+    for name, source in spare:
+        is_spare_sheet = source.path in used
         if not (is_spare_sheet and name in inputs):
             _refuse_lookalike(name, source, settings)
         inventory.unused.append(source.label)
@@ -190,8 +192,9 @@ def _take_input(
     gaps = {source: declared.missing(declared.match(source.plain_headings, renames)) for source in sources}
     fitting = [source for source in sources if not gaps[source]]
     rest = [source for source in sources if gaps[source]]
+    used = {source.path for source in fitting}
     for source in rest:
-        is_spare_sheet = any(source.path == other.path for other in fitting)
+        is_spare_sheet = source.path in used
         if is_spare_sheet and len(declared.match(source.plain_headings, renames)) < 2:
             continue
         if not any(layout.recognises(source) or layout.companion_role(source) for layout in layouts()):
@@ -228,7 +231,7 @@ def _take_layouts(others: list[tuple[str, Source]], inventory: Inventory) -> lis
                 mapped.companions[role].append(source)
                 taken.add(source)
     needed = {source for _, source in inventory.uses()}
-    inventory.unused += [source.label for _, source in others if source in taken - needed]
+    inventory.unused += [source.label for _, source in others if source in taken and source not in needed]
     return [(name, source) for name, source in others if source not in taken]
 
 

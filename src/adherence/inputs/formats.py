@@ -3,10 +3,12 @@
 import csv
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -63,13 +65,34 @@ def _typed_scan(connection: DuckDBPyConnection, relation: str) -> Scan:
     return Scan(f"{relation} as source({', '.join(positional(len(types)))})", types)
 
 
+def read_parquet(sources: Sequence[Source]) -> str:
+    return f"read_parquet({sql.exact_paths(source.path for source in sources)}, hive_partitioning = false)"
+
+
 class Parquet(Source):
     def __init__(self, path: Path, label: str):
-        self.reader = f"read_parquet({sql.exact_path(path)}, hive_partitioning = false)"
-        super().__init__(path, label, duckdb.default_connection().sql(f"from {self.reader}").columns)
+        self.path = path
+        relation = duckdb.default_connection().sql(f"from {read_parquet([self])}")
+        self.types = [str(kind) for kind in relation.types]
+        super().__init__(path, label, relation.columns)
+        # A column of its own would hide the one that DuckDB adds.
+        self.has_places = {"file_index", "file_row_number"}.isdisjoint(self.plain_headings)
+
+    @property
+    def shape(self) -> Hashable:
+        return (*self.headings, *self.types) if self.has_places else self
+
+    def joint_scan(self, connection: DuckDBPyConnection, sources: Sequence[Self]) -> Scan:
+        counts = dict(
+            connection.execute(
+                f"select file_index, count(*) from {read_parquet(sources)} group by 1"
+            ).fetchall()
+        )
+        rows = [counts.get(index, 0) for index in range(len(sources))]
+        return replace(_typed_scan(connection, read_parquet(sources)), expected_rows=rows)
 
     def scans(self, connection: DuckDBPyConnection, scratch: Path) -> Iterator[AbstractContextManager[Scan]]:
-        yield nullcontext(_typed_scan(connection, self.reader))
+        yield nullcontext(_typed_scan(connection, read_parquet([self])))
 
 
 class Sas(Source):

@@ -7,11 +7,12 @@ from duckdb import DuckDBPyConnection
 from adherence import sql
 from adherence.inputs import cells
 from adherence.inputs.catalog import Column
-from adherence.inputs.formats import Parquet
-from adherence.inputs.source import Source, positional
+from adherence.inputs.formats import Parquet, read_parquet
+from adherence.inputs.source import Source, alike_runs, of_each_file, positional
 
-# Every model plans the whole view again.
-MOST_FILES = 48
+# Every model plans the whole view again, and opens every file.
+MOST_SHAPES = 48
+MOST_FILES = 256
 ROWS_PER_FILE = 2**40
 
 
@@ -19,29 +20,30 @@ def view_in_place(
     connection: DuckDBPyConnection, columns: Sequence[Column], positions: Mapping[Source, Mapping[str, int]]
 ) -> str | None:
     """A query for the rows as `raw` holds them, or None if they have to be copied."""
-    if not 0 < len(positions) <= MOST_FILES:
+    runs = alike_runs(positions)
+    if not 0 < len(runs) <= MOST_SHAPES or len(positions) > MOST_FILES:
         return None
-    parts = []
-    for index, (source, found) in enumerate(positions.items()):
-        part = _select(connection, source, index, columns, found) if isinstance(source, Parquet) else None
-        if part is None:
+    parts, files_before = [], 0
+    for run in runs:
+        if (part := _select(connection, run, files_before, columns, positions[run[0]])) is None:
             return None
         parts.append(part)
+        files_before += len(run)
     return " union all by name ".join(parts)
 
 
 def _select(
     connection: DuckDBPyConnection,
-    source: Parquet,
-    index: int,
+    sources: Sequence[Source],
+    files_before: int,
     columns: Sequence[Column],
     found: Mapping[str, int],
 ) -> str | None:
-    if "file_row_number" in source.plain_headings or "person_id" not in found:
+    first = sources[0]
+    if not (isinstance(first, Parquet) and first.has_places and "person_id" in found):
         return None
-    names = positional(len(source.headings))
-    kinds = [str(kind) for kind in connection.sql(f"from {source.reader}").types]
-    relation = f"{source.reader} as source({', '.join(names)})"
+    names, kinds = positional(len(first.types)), first.types
+    relation = f"{read_parquet(sources)} as source({', '.join(names)})"
     present = {
         column: (names[found[column.name]], kinds[found[column.name]])
         for column in columns
@@ -58,10 +60,14 @@ def _select(
     # Text that needs no cleaning spares every later scan. A filter on one column is tested on its dictionary alone.
     person, kind = names[found["person_id"]], kinds[found["person_id"]]
     flaws = {
-        column: f"not ({cells.is_clean(column, cell)})" for column, (cell, kind) in present.items() if kind == "VARCHAR"
+        column: f"not ({cells.is_clean(column, cell)})"
+        for column, (cell, kind) in present.items()
+        if kind == "VARCHAR"
     }
     person_flaws = [flaws.pop(column) for column in list(flaws) if column.name == "person_id"]
-    if any_row(" or ".join([f"{person} is null", f"{cells.id_problem(person, kind)} is not null", *person_flaws])):
+    if any_row(
+        " or ".join([f"{person} is null", f"{cells.id_problem(person, kind)} is not null", *person_flaws])
+    ):
         return None
     clean = {column for column in present if column.name == "person_id" and kind == "VARCHAR"}
     clean |= {column for column, flaw in flaws.items() if not any_row(flaw)}
@@ -69,7 +75,9 @@ def _select(
         f"{cell} as {sql.name(column.name)}" if column in clean else cells.typed(column, cell, kind, False)
         for column, (cell, kind) in present.items()
     ]
+    first_keys = [(files_before + index) * ROWS_PER_FILE for index in range(len(sources))]
+    labels = [sql.text(source.label) for source in sources]
     return (
-        f"select {index * ROWS_PER_FILE} + file_row_number as row_key, {sql.text(source.label)} as source_file, "
+        f"select {of_each_file(first_keys)} + file_row_number as row_key, {of_each_file(labels)} as source_file, "
         f"file_row_number + 1 as row_number, null::varchar as row_problem, {', '.join(selected)} from {relation}"
     )

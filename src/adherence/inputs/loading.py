@@ -7,6 +7,7 @@ and `row_problem`, which says why a row is malformed. No row is dropped except w
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 import duckdb
@@ -20,10 +21,12 @@ from adherence.inputs.discovery import Inventory, Mapped
 from adherence.inputs.formats import unreadable_file
 from adherence.inputs.in_place import view_in_place
 from adherence.inputs.layout import Layout
-from adherence.inputs.source import Scan, Source, positional
+from adherence.inputs.source import Scan, Source, alike_runs, of_each_file, positional
 from adherence.settings import Settings
 
 BOOKKEEPING = ("row_key", "source_file", "row_number", "row_problem")
+# Planning an insert takes longer than reading a small file. One irregular file has its whole batch read again.
+BATCH_FILES = 50
 
 
 class Loader:
@@ -54,8 +57,7 @@ class Loader:
             return [column.name for column in declared.columns if column.name in supplied]
         # Even a column of nulls takes time to store.
         self.create(rows, [column for column in declared.columns if layouts or column.name in supplied])
-        for source, found in positions.items():
-            self.append(rows, declared.columns, source, found)
+        self.append(rows, declared.columns, positions)
         for layout, mapped in layouts.items():
             supplied.update(self._append_layout(rows, declared.columns, layout, mapped))
         columns = [column for column in declared.columns if column.name in supplied]
@@ -78,33 +80,57 @@ class Loader:
         self.connection.execute(f"create or replace table {table} ({', '.join(fields)})")
 
     def append(
+        self, table: str, columns: Sequence[Column], positions: Mapping[Source, Mapping[str, int]]
+    ) -> None:
+        """Add each source's rows in turn, taking each column from its position."""
+        for run in alike_runs(positions):
+            found = positions[run[0]]
+            for batch in (run[first : first + BATCH_FILES] for first in range(0, len(run), BATCH_FILES)):
+                if len(batch) == 1 or not self._append_together(table, columns, batch, found):
+                    for source in batch:
+                        self._append_alone(table, columns, source, found)
+
+    def _append_together(
+        self, table: str, columns: Sequence[Column], sources: Sequence[Source], positions: Mapping[str, int]
+    ) -> bool:
+        """False if any file needs more care, or has a fault that only reading it alone can name."""
+        with suppress(InputError), unreadable_file(""):
+            scan = sources[0].joint_scan(self.connection, sources)
+            return bool(scan and self._append_scan(table, columns, sources, positions, scan))
+        return False
+
+    def _append_alone(
         self, table: str, columns: Sequence[Column], source: Source, positions: Mapping[str, int]
     ) -> None:
-        """Add a source's rows, taking each column from its position."""
-        # Rows are numbered from rowid afterwards, since numbering them here would use one thread.
-        [(before,)] = self.connection.execute(f"select count(*) from {table}").fetchall()
         with unreadable_file(source.label):
             for attempt in source.scans(self.connection, self.scratch):
                 with attempt as scan:
-                    found = list(zip(positional(len(scan.types)), scan.types, strict=True))
-                    values = {name: found[index] for name, index in positions.items()}
-                    bookkeeping = _bookkeeping(source, scan, before, values.get("person_id"))
-                    insert = _insert(
-                        table, columns, values, bookkeeping, scan.sql, source.may_use_decimal_commas
-                    )
-                    if self._keep_if_whole(insert, scan):
+                    if self._append_scan(table, columns, [source], positions, scan):
                         return
 
-    def _keep_if_whole(self, insert: str, scan: Scan) -> bool:
-        """Run the insert, and undo it if a scan that states its count of rows fails or gives another."""
-        if scan.expected_rows is None:
+    def _append_scan(
+        self,
+        table: str,
+        columns: Sequence[Column],
+        sources: Sequence[Source],
+        positions: Mapping[str, int],
+        scan: Scan,
+    ) -> bool:
+        """Insert the rows, and undo that if a scan that states its counts of rows fails or gives others."""
+        # Rows are numbered from rowid afterwards, since numbering them here would use one thread.
+        [(before,)] = self.connection.execute(f"select count(*) from {table}").fetchall()
+        found = list(zip(positional(len(scan.types)), scan.types, strict=True))
+        values = {name: found[index] for name, index in positions.items()}
+        bookkeeping = _bookkeeping(sources, scan, before, values.get("person_id"))
+        insert = _insert(table, columns, values, bookkeeping, scan.sql, sources[0].may_use_decimal_commas)
+        if not scan.expected_rows:
             self.connection.execute(insert)
             return True
         self.connection.begin()
         is_whole = False
         try:
             with suppress(duckdb.InvalidInputException):
-                is_whole = self.connection.execute(insert).fetchall() == [(scan.expected_rows,)]
+                is_whole = self.connection.execute(insert).fetchall() == [(sum(scan.expected_rows),)]
         finally:
             self.connection.execute("commit" if is_whole else "rollback")
         return is_whole
@@ -135,9 +161,11 @@ class Loader:
         headings = {name for source in sources for name in source.plain_headings if name in wanted}
         columns = [Column(name, "string") for name in sorted(headings - set(BOOKKEEPING))]
         self.create(f"loaded.{role}", columns)
-        for source in sources:
-            positions = {c.name: source.position(c.name) for c in columns if c.name in source.plain_headings}
-            self.append(f"loaded.{role}", columns, source, positions)
+        positions = {
+            source: {c.name: source.position(c.name) for c in columns if c.name in source.plain_headings}
+            for source in sources
+        }
+        self.append(f"loaded.{role}", columns, positions)
         titles = " ".join(f"when {sql.text(s.label)} then {sql.text(s.title)}" for s in sources)
         self.connection.execute(
             f"create temp view {role} as select *, case source_file {titles} end as source_title "
@@ -172,14 +200,17 @@ class Loader:
             self.warnings.append(f"Warning: {found}. It counts as blank there.")
 
 
-def _bookkeeping(source: Source, scan: Scan, rows_before: int, person_id: tuple[str, str] | None) -> str:
+def _bookkeeping(
+    sources: Sequence[Source], scan: Scan, rows_before: int, person_id: tuple[str, str] | None
+) -> str:
     problem = f"coalesce({scan.problem}, {cells.id_problem(*person_id)})" if person_id else scan.problem
     is_empty = " and ".join(
         f"coalesce(trim({cell}), '') = ''" if kind == "VARCHAR" else f"{cell} is null"
         for cell, kind in zip(positional(len(scan.types)), scan.types, strict=True)
     )
+    bases = list(accumulate(scan.expected_rows[:-1], initial=rows_before - scan.first_row))
     return (
-        f"{sql.text(source.label)} as source_file, {rows_before - scan.first_row} as row_base, "
+        f"{of_each_file([sql.text(source.label) for source in sources])} as source_file, {of_each_file(bases)} as row_base, "
         f"{problem} as row_problem, case when {scan.problem} is null and {is_empty} then true else false end as is_empty"
     )
 

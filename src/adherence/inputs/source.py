@@ -1,11 +1,13 @@
 """A table in a user's file, whatever its format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from statistics import mode
+from typing import Self
 
 from duckdb import DuckDBPyConnection
 
@@ -23,7 +25,9 @@ class Scan:
     types: Sequence[str]
     first_row: int = 1  # the number of the first row, as a spreadsheet shows it
     problem: str = "null"  # an expression for why a row is malformed
-    expected_rows: int | None = None  # any other count means that the next way of reading is needed
+    expected_rows: Sequence[
+        int
+    ] = ()  # in each file; any other count means that the next way of reading is needed
 
 
 class Source(ABC):
@@ -38,6 +42,21 @@ class Source(ABC):
         self.plain_headings = [plain(heading) for heading in headings]
         self.table = table
         self.title = title
+        self._version = _version(path)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the file was written to since its headings were read."""
+        return _version(self.path) != self._version
+
+    @property
+    def shape(self) -> Hashable:
+        """Equal for sources that one `joint_scan` can read."""
+        return self
+
+    def joint_scan(self, connection: DuckDBPyConnection, sources: Sequence[Self]) -> Scan | None:
+        """A scan of several sources of this one's shape, in which `file_index` tells them apart."""
+        return None
 
     def position(self, heading: str) -> int:
         """Where the column with this plain heading is."""
@@ -48,6 +67,20 @@ class Source(ABC):
     @abstractmethod
     def scans(self, connection: DuckDBPyConnection, scratch: Path) -> Iterator[AbstractContextManager[Scan]]:
         """Ways to read the rows, fastest first. All but the last state their `expected_rows`."""
+
+
+def _version(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
+def alike_runs(sources: Iterable[Source]) -> list[list[Source]]:
+    """The sources in order, with neighbours of one shape together."""
+    return [list(run) for _, run in groupby(sources, lambda source: source.shape)]
+
+
+def of_each_file(values: Sequence[object]) -> str:
+    """SQL for the one of these literals that belongs to a row's file."""
+    return str(values[0]) if len(values) == 1 else f"[{', '.join(map(str, values))}][file_index::int + 1]"
 
 
 def positional(count: int) -> list[str]:

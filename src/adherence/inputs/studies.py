@@ -23,8 +23,8 @@ def load_study(loader: Loader, name: str, sources: Sequence[Source], renames: Ma
     """Create `study.<name>`, with the files' rows in order. `renames` maps plain headings to our names."""
     connection, target = loader.connection, sql.name("study", name)
     if all(isinstance(source, Parquet) for source in sources) and not renames:
-        files = ", ".join(sql.exact_path(source.path) for source in sources)
-        reader = f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
+        files = sql.exact_paths(source.path for source in sources)
+        reader = f"read_parquet({files}, union_by_name = true, hive_partitioning = false)"
         text_id = "replace (person_id::varchar as person_id)" if "person_id" in sources[0].headings else ""
         connection.execute(f"create view {target} as select * {text_id} from {reader}")
         return
@@ -34,8 +34,7 @@ def load_study(loader: Loader, name: str, sources: Sequence[Source], renames: Ma
 
     def load(table: str, columns: Sequence[Column]) -> None:
         loader.create(table, columns)
-        for source, found in positions.items():
-            loader.append(table, columns, source, found)
+        loader.append(table, columns, positions)
 
     load(_TEXT, [Column(name, "string") for name in names])
     columns = [Column(name, _infer(connection, name)) for name in names]

@@ -1,0 +1,70 @@
+"""Files of one shape are read together, and each row still knows its own file and place."""
+
+import gzip
+import os
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+
+from adherence.build.output import Output
+from adherence.build.refresh import examine
+from adherence.errors import InputError
+from adherence.inputs import in_place
+
+HEADER = "person_id,dispensing_date,days_supply,drug_name"
+PLACES = "select source_file, row_number, person_id from raw.pharmacy_claim"
+
+
+def test_text_files_with_a_few_irregular_ones(load):
+    files, expected = {}, []
+    for number in range(120):
+        name, people = f"pharmacy_claim/{number}.csv", [f"{number}-{row}" for row in range(number % 4 + 1)]
+        above = {60: [""], 61: ["a,2025-01-01,30,b,surplus"]}.get(number, [])
+        lines = [HEADER, *above, *(f"{person},2025-01-01,30,metformin" for person in people)]
+        files[name] = "\ufeff" * (number % 7 == 0) + ("\r\n" if number % 3 else "\n").join(lines)
+        expected += [(name, 2, "a")] * (number == 61)
+        expected += [(name, row, person) for row, person in enumerate(people, 2 + len(above))]
+    assert load(files).execute(f"{PLACES} order by row_key").fetchall() == expected
+
+
+@pytest.mark.parametrize("most_in_place", [0, 256])
+def test_parquet_files_of_two_shapes(load, folder, monkeypatch, most_in_place):
+    monkeypatch.setattr(in_place, "MOST_FILES", most_in_place)
+    (folder / "pharmacy_claim").mkdir()
+    expected = []
+    for number in range(70):
+        name, people = f"pharmacy_claim/{number}.parquet", [f"{number}-{row}" for row in range(number % 4)]
+        values = {"dispensing_date": date(2025, 1, 1), "days_supply": 30, "drug_name": "metformin"}
+        table = pa.table(
+            {"person_id": pa.array(people, pa.string())}
+            | {k: pa.repeat(v, len(people)) for k, v in values.items()}
+        )
+        pyarrow.parquet.write_table(table.select([3, 2, 1, 0]) if number > 60 else table, folder / name)
+        expected += [(name, row, person) for row, person in enumerate(people, 1)]
+    connection = load()
+    assert connection.execute(f"{PLACES} order by row_key").fetchall() == expected
+    assert connection.execute(f"{PLACES} where source_file = ? or false", [expected[-20][0]]).fetchall() == [
+        row for row in expected if row[0] == expected[-20][0]
+    ]
+    assert connection.execute(f"{PLACES} where person_id = '59-2'").fetchall() == [
+        ("pharmacy_claim/59.parquet", 3, "59-2")
+    ]
+
+
+def test_the_damaged_one_of_many_is_named(load):
+    whole = gzip.compress(
+        "\n".join([HEADER, *(f"{n},2025-01-01,30,metformin" for n in range(50_000))]).encode()
+    )
+    files = {f"pharmacy_claim/{number}.csv.gz": whole[: -99 if number == 2 else None] for number in range(4)}
+    with pytest.raises(InputError, match=r"pharmacy_claim/2\.csv\.gz cannot be read"):
+        load(files)
+
+
+def test_a_file_rewritten_after_its_headings_were_read_is_noticed(folder, tmp_path):
+    (path := folder / "pharmacy_claim.csv").write_text(f"{HEADER}\na,2025-01-01,30,metformin\n")
+    [(_, source)] = examine(folder, Output(tmp_path / "out"), {})[1].uses()
+    assert not source.has_changed
+    os.utime(path, (0, 0))
+    assert source.has_changed
