@@ -8,6 +8,28 @@
 {% endmacro %}
 
 
+{# One row for each diagnosis on `lines`, a CTE with the `diagnosed_columns` of some rows of int_medical_lines. #}
+{% macro diagnoses_on(lines) %}
+    {% for column in diagnosis_columns() %}
+        select
+            row_key,
+            person_key,
+            start_day,
+            end_day,
+            {{ column }} as written_code,
+            {{ icd_version(column, 'diagnosis_code_type', 'claim_start_date') }} as icd_version
+        from {{ lines }}
+        where {{ column }} is not null
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro diagnosed_columns() %}
+    {{ return(['row_key', 'person_key', 'start_day', 'end_day', 'claim_start_date', 'diagnosis_code_type'] + diagnosis_columns()) }}
+{% endmacro %}
+
+
 {% macro icd10_start() %}{{ return("date '2015-10-01'") }}{% endmacro %}
 
 

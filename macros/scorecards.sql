@@ -15,11 +15,3 @@
         abs({{ times_odds(rate, 1.25 ** side) }} - {{ rate }})
     )))
 {%- endmacro %}
-
-
-{# The upper (`side` 1) or lower (-1) end of Wilson's 95% interval. #}
-{% macro wilson_limit(rate, cases, side) -%}
-    {%- set z = 1.96 -%}
-    ({{ rate }} * {{ cases }} + {{ z * z / 2 }} + {{ side * z }} * sqrt({{ cases }} * {{ rate }} * (1 - {{ rate }}) + {{ z * z / 4 }}))
-    / ({{ cases }} + {{ z * z }})
-{%- endmacro %}

@@ -1,16 +1,19 @@
 {# The fills that go into `cma_values`, and the marts that come out of it. #}
 
-{# Adds run_out_day to rows of int_cma_fills' shape, with carry-over among those of the same `keys` and chain.
+{# Adds run_out_day to rows of int_cma_fills' shape, with carry-over among those of the same `keys` and chain,
+   which must be an unbroken part of their sequence.
    fill_day and days_supply count doses and not days, so the ordinary shift rescales what is left at a new dose. #}
 {% macro carry_over(fills, keys) %}
-    {% set total_type = 'bigint' if execute and setting('cma').dose_changes else 'int' %}
     select *, dispensed_day + {{ ratio('end_day + 1 - fill_day', 'dose') }} as run_out_day
-    from ({{ shift_supply(fills, keys + ['chain'], ['fill_number'], total_type) }}) as shifted
+    from ({{ place_supply(fills, keys + ['chain']) }}) as shifted
 {% endmacro %}
 
 
 {% macro cma_fill_columns() %}
-    {{ return(['fill_number', 'chain', 'dispensed_day', 'next_day', 'supplied_days', 'supplied_on_day', 'dose', 'fill_day', 'days_supply']) }}
+    {{ return([
+        'fill_number', 'chain', 'dispensed_day', 'next_day', 'supplied_days', 'supplied_on_day', 'dose', 'fill_day', 'days_supply',
+        'supply_before',
+    ]) }}
 {% endmacro %}
 
 

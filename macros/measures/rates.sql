@@ -1,11 +1,20 @@
-{# The columns rate, rate_lower and rate_upper: a proportion and its 95% Wilson score interval. #}
-{% macro rate_with_interval(numerator, denominator) -%}
-    {%- set z = 'cast(1.959963984540054 as double)' -%}
-    {%- set centre = '%s + %s * %s / 2' % (numerator, z, z) -%}
-    {%- set spread = '%s * sqrt(%s * (%s - %s) + %s * %s / 4)' % (z, ratio(numerator, denominator), denominator, numerator, z, z) -%}
-    {{ ratio(numerator, denominator) }} as rate,
-    case when {{ numerator }} = 0 then 0 else ({{ centre }} - {{ spread }}) / ({{ denominator }} + {{ z }} * {{ z }}) end as rate_lower,
+{# The upper (`side` 1) or lower (-1) end of Wilson's 95% score interval. #}
+{% macro wilson_limit(rate, cases, side) -%}
+    {%- set z = 1.959963984540054 -%}
     case
-        when {{ numerator }} = {{ denominator }} then 1 else ({{ centre }} + {{ spread }}) / ({{ denominator }} + {{ z }} * {{ z }})
-    end as rate_upper
+        when {{ rate }} = {{ 1 if side > 0 else 0 }} then {{ rate }}
+        else (
+            {{ rate }} * {{ cases }} + {{ z * z / 2 }}e0
+            + {{ side * z }}e0 * sqrt({{ cases }} * {{ rate }} * (1 - {{ rate }}) + {{ z * z / 4 }}e0)
+        ) / ({{ cases }} + {{ z * z }}e0)
+    end
+{%- endmacro %}
+
+
+{# The columns rate, rate_lower and rate_upper. #}
+{% macro rate_with_interval(numerator, denominator) -%}
+    {%- set rate = '(' ~ ratio(numerator, denominator) ~ ')' -%}
+    {{ rate }} as rate,
+    {{ wilson_limit(rate, denominator, -1) }} as rate_lower,
+    {{ wilson_limit(rate, denominator, 1) }} as rate_upper
 {%- endmacro %}

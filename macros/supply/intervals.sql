@@ -4,10 +4,22 @@
    a fill starts at before + running max(fill_day - before), so no recursion is needed.
 
    Reads fill_day and days_supply (1 or more), and adds start_day, end_day and run_key, which is equal for fills whose
-   supply is unbroken. `ties` orders fills of one day, which matters only to where each of them starts.
-   `total_type` must hold the total supply of one `keys`. #}
-{% macro shift_supply(fills, keys, ties=[], total_type='int') %}
-    {% set partition = 'partition by ' ~ keys | join(', ') %}
+   supply is unbroken. `ties` orders fills of one day, which matters only to where each of them starts. #}
+{% macro shift_supply(fills, keys, ties=[]) %}
+    {% set totalled %}(
+        select
+            *,
+            cast(sum(days_supply) over (
+                partition by {{ keys | join(', ') }} order by {{ (['fill_day'] + ties) | join(', ') }} rows unbounded preceding
+            ) as int) - days_supply as supply_before
+        from {{ fills }}
+    ) as totalled{% endset %}
+    {{ place_supply(totalled, keys) }}
+{% endmacro %}
+
+
+{# The second half of `shift_supply`, for fills that already have supply_before. It may count from any number. #}
+{% macro place_supply(totalled, keys) %}
     select
         *,
         supply_before + run_key as start_day,
@@ -16,16 +28,9 @@
         select
             *,
             max(fill_day - supply_before) over (
-                {{ partition }} order by supply_before rows unbounded preceding
+                partition by {{ keys | join(', ') }} order by supply_before rows unbounded preceding
             ) as run_key
-        from (
-            select
-                *,
-                cast(sum(days_supply) over (
-                    {{ partition }} order by {{ (['fill_day'] + ties) | join(', ') }} rows unbounded preceding
-                ) as {{ total_type }}) - days_supply as supply_before
-            from {{ fills }}
-        ) as totalled
+        from {{ totalled }}
     ) as placed
 {% endmacro %}
 

@@ -4,7 +4,6 @@ models:
   - {name: int_claim_days, description: "The number of usable claim rows on each day, for each input."}
   - {name: int_contested_fills, description: "The reversals, and the fills that share a person, drug and day with another row."}
   - {name: int_demographics, description: "Each person as their latest enrollment up to as_of_date describes them."}
-  - {name: int_diagnoses, description: "One row for each diagnosis on a line."}
   - {name: int_diagnosis_codes, description: "Each spelling of a diagnosis in the claims, with the code in upper case and without dots."}
   - {name: int_enrollment_spans, description: "Unbroken enrollment with any payer."}
   - {name: int_fills, description: "Final fills: not reversed, not repeated, and dated up to as_of_date."}

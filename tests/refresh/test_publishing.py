@@ -1,5 +1,7 @@
 """Refreshes under readers, after failures, and beside what users keep in the output folder."""
 
+import csv
+import io
 import json
 import resource
 import shutil
@@ -211,3 +213,29 @@ def test_a_damaged_block_is_not_taken_for_a_lock(warehouse, first):
             file.write(b"x" * (size - 12_288))
     assert "not a warehouse" in refusal(adherence("sql", "select 1", "--out", warehouse.out.parent))
     assert build(first / "in", warehouse.out).value(SIZE) == 20
+
+
+def test_csv_and_json_give_back_any_text(claims):
+    texts = ["plain", "a,b", 'say "no"', "two\nlines", "-1", "é"]
+    listed = ", ".join(f"'{text}'" for text in texts)
+    query = f"select text, -range as n, [1, 2] as pair, null as nothing from unnest([{listed}]) as t(text), range(5000) order by 1, 2"
+    rows = sorted((text, -n) for text in texts for n in range(5000))
+    as_csv, as_json = (
+        adherence("sql", query, "--out", claims.out, "--format", style).stdout for style in ("csv", "json")
+    )
+    assert list(csv.reader(io.StringIO(as_csv)))[1:] == [
+        ["'-1" if text == "-1" else text, str(n), "[1, 2]", ""] for text, n in rows
+    ]
+    assert [tuple(row.values()) for row in json.loads(as_json)] == [(*row, [1, 2], None) for row in rows]
+
+
+def test_a_selection_copies_only_what_it_built_or_is_missing(extract, tmp_path):
+    folder, files = extract(tmp_path / "in"), tmp_path / "out" / "parquet"
+    build(folder, tmp_path / "out", "pdc", "mpr", "data_range")
+    written = (files / "pdc.parquet").stat().st_mtime_ns
+    (files / "mpr.parquet").unlink()
+    warehouse = build(folder, tmp_path / "out", "data_range")
+    assert (files / "pdc.parquet").stat().st_mtime_ns == written
+    for mart in ("pdc", "mpr"):
+        rows = warehouse.rows(f"from marts.{mart} order by all")
+        assert rows and rows == warehouse.rows(f"from '{files / mart}.parquet' order by all")

@@ -7,13 +7,7 @@ with ranked as (
         {{ columns_of('eligibility', traits) }},
         row_number() over (
             partition by eligibility.person_id
-            order by
-                eligibility.enrollment_start_date > calendar.as_of_date asc,
-                eligibility.enrollment_start_date desc,
-                eligibility.enrollment_end_date desc nulls first,
-                {% for trait in traits %}
-                    eligibility.{{ trait }} asc nulls last{{ ',' if not loop.last }}
-                {% endfor %}
+            order by eligibility.enrollment_start_date > calendar.as_of_date asc, {{ latest_enrollment_first(traits) }}
         ) as recency
     from {{ ref('stg_eligibility') }} as eligibility
     cross join {{ ref('int_calendar') }} as calendar

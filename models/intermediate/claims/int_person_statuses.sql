@@ -1,5 +1,10 @@
 -- When each person had a status of the status_codes seed, such as hospice or ESRD.
-{% set line_codes = ['bill_type_code', 'revenue_center_code', 'place_of_service_code', 'hcpcs_code'] %}
+{% set line_codes = {
+    'bill_type_code': 'left(lines.bill_type_code, 2)',
+    'revenue_center_code': 'lines.revenue_center_code',
+    'place_of_service_code': 'lines.place_of_service_code',
+    'hcpcs_code': 'lines.hcpcs_code',
+} %}
 
 with codes as (
     select * from {{ ref('status_codes') }}
@@ -13,19 +18,33 @@ diagnosis_statuses as (
     from {{ ref('int_diagnosis_codes') }} as spellings
     inner join codes on left(spellings.code, length(codes.code)) = codes.code
     where codes.code_system in ('icd9', 'icd10')
+),
+
+-- The few lines with any such code, so that the claims are read once.
+marked as (
+    select {{ columns_of('lines', diagnosed_columns() + line_codes | list) }}
+    from {{ ref('int_medical_lines') }} as lines
+    where
+        {% for column in diagnosis_columns() %}
+            lines.{{ column }} in (select diagnosis_statuses.written_code from diagnosis_statuses) or
+        {% endfor %}
+        {% for column, code in line_codes.items() %}
+            {{ code }} in (
+                select codes.code from codes
+                where codes.code_system = '{{ column }}'
+            ) {{ 'or' if not loop.last }}
+        {% endfor %}
 )
 
 select diagnoses.person_key, diagnosis_statuses.status, diagnoses.start_day, diagnoses.end_day
-from {{ ref('int_diagnoses') }} as diagnoses
+from ({{ diagnoses_on('marked') }}) as diagnoses
 inner join diagnosis_statuses on {{ same_keys('diagnoses', 'diagnosis_statuses', ['written_code', 'icd_version']) }}
 
--- depends_on: {{ ref('int_medical_lines') }}
-{% for column in line_codes if column in input_columns('medical_claim') %}
+{% for column, code in line_codes.items() %}
     union distinct
     select lines.person_key, codes.status, lines.start_day, lines.end_day
-    from {{ ref('int_medical_lines') }} as lines
-    inner join codes
-        on {{ 'left(lines.bill_type_code, 2)' if column == 'bill_type_code' else 'lines.' ~ column }} = codes.code
+    from marked as lines
+    inner join codes on {{ code }} = codes.code
     where codes.code_system = '{{ column }}'
 {% endfor %}
 

@@ -44,10 +44,15 @@ dosed as (
 ),
 
 -- Of one day's fills the longest comes last, where its supply is kept.
+{% set in_turn = 'dispensed_day, supplied_days, medication_key, known_dose nulls last' %}
+{% set dose = 'coalesce(known_dose, 1)' if cma.dose_changes else 1 %}
 sequenced as (
     select
         *,
-        {{ 'coalesce(known_dose, 1)' if cma.dose_changes else 1 }} as dose,
+        {{ dose }} as dose,
+        cast(sum(supplied_days * {{ dose }}) over (
+            partition by person_key, class_key order by {{ in_turn }} rows unbounded preceding
+        ) as {{ 'bigint' if cma.dose_changes else 'int' }}) - supplied_days * {{ dose }} as supply_before,
         cast(row_number() over sequence as int) as fill_number,
         coalesce(lead(dispensed_day) over sequence, followup_close_day) as next_day,
         coalesce(lead(medication_key) over sequence != medication_key, false) as drug_changes_next,
@@ -56,7 +61,7 @@ sequenced as (
             partition by person_key, class_key order by dispensed_day range between current row and current row
         ) as int) as supplied_on_day
     from dosed
-    window sequence as (partition by person_key, class_key order by dispensed_day, supplied_days, medication_key, known_dose nulls last)
+    window sequence as (partition by person_key, class_key order by {{ in_turn }})
 ),
 
 -- Most people keep to one drug, and their fills need no second sort to find their chain.

@@ -9,29 +9,20 @@ with periods as (
 
 {% if setting('period_start') %}
     -- With one study period, the year before it has not been measured yet.
-    observed as (
-        select *, max(end_day) over (partition by person_key) as observation_end_day
-        from (
-            select
-                spans.person_key,
-                periods.history_start_day as period_start_day,
-                greatest(spans.start_day, periods.history_start_day) as start_day,
-                least(spans.end_day, periods.period_start_day - 1) as end_day
-            from {{ ref('int_enrollment_spans') }} as spans
-            cross join periods
-        ) as in_year
-        where start_day <= end_day
+    year_before as (
+        select
+            periods.history_start_day as period_start_day,
+            periods.period_start_day - 1 as period_end_day,
+            periods.period_start_day - 1 as measured_end_day
+        from periods
     ),
 
+    observed as ({{ observed_spans(ref('int_enrollment_spans'), 'year_before') }}),
+
     fills as (
-        select fills.person_key, ends.period_start_day, drugs.drug_key, drugs.class_key, fills.fill_day, fills.days_supply
-        from {{ ref('int_fills') }} as fills
+        select fills.person_key, fills.period_start_day, drugs.drug_key, drugs.class_key, fills.fill_day, fills.days_supply
+        from ({{ period_fills(ref('int_fills'), 'observed', setting('lookback_days') | int) }}) as fills
         inner join {{ ref('int_product_ingredients') }} as drugs on fills.product_key = drugs.product_key
-        inner join (select distinct person_key, period_start_day, observation_end_day from observed) as ends
-            on
-                fills.person_key = ends.person_key
-                and fills.fill_day between ends.period_start_day - {{ setting('lookback_days') | int }}
-                and ends.observation_end_day
         where drugs.class_key is not null
     ),
 

@@ -10,12 +10,7 @@ with described as (
         {{ columns_of('eligibility', traits) }},
         row_number() over (
             partition by eligibility.person_id, eligibility.payer, years.calendar_year
-            order by
-                eligibility.enrollment_start_date desc,
-                eligibility.enrollment_end_date desc nulls first,
-                {% for trait in traits %}
-                    eligibility.{{ trait }} asc nulls last{{ ',' if not loop.last }}
-                {% endfor %}
+            order by {{ latest_enrollment_first(traits) }}
         ) as recency
     from {{ ref('stg_eligibility') }} as eligibility
     cross join {{ ref('int_calendar') }} as calendar

@@ -44,11 +44,16 @@ spellings as (
     where codes.code_system in ('icd9', 'icd10')
 ),
 
+own_lines as (
+    select {{ columns_of('own', diagnosed_columns() + ['claim_id']) }}
+    from {{ ref('int_medical_lines') }} as own
+    semi join events on own.person_key = events.person_key
+),
+
 diagnoses as (
     select diagnoses.row_key, diagnoses.person_key, diagnoses.start_day, spellings.code_list
-    from {{ ref('int_diagnoses') }} as diagnoses
+    from ({{ diagnoses_on('own_lines') }}) as diagnoses
     inner join spellings on {{ same_keys('diagnoses', 'spellings', ['written_code', 'icd_version']) }}
-    semi join events on diagnoses.person_key = events.person_key
 ),
 
 claim_lines as (
@@ -56,7 +61,7 @@ claim_lines as (
     union distinct
     select {{ columns_of('claims', event) }}, others.row_key
     from (select distinct {{ event | join(', ') }}, claim_id from lines) as claims
-    inner join {{ ref('int_medical_lines') }} as others on {{ same_keys('claims', 'others', ['person_key', 'claim_id']) }}
+    inner join own_lines as others on {{ same_keys('claims', 'others', ['person_key', 'claim_id']) }}
 ),
 
 evidence as (

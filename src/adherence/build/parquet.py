@@ -21,6 +21,17 @@ def _is_ours(path: Path) -> bool:
         return False
 
 
+def of_build(folder: Path, fingerprint: str) -> set[str]:
+    """The marts in the folder, if it was left whole by a build with this fingerprint."""
+    info = folder / "build_info.parquet"
+    if not _is_ours(info):
+        return set()
+    found = duckdb.execute(
+        f"from read_parquet({sql.exact_path(info)}) where fingerprint = ?", [fingerprint]
+    ).fetchall()
+    return {path.stem for path in folder.glob("*.parquet")} if found else set()
+
+
 def refuse_overwriting(folder: Path, marts: Collection[str]) -> None:
     if folder.is_file():
         raise InputError(f"{folder} is a file, where the Parquet folder goes. Move it.")

@@ -114,7 +114,7 @@ class Plugin(BasePlugin):
             request["say"]("Publishing.")
         lines = summarise(refresh.connection, refresh.state.built)
         if not self.is_check:
-            lines += refresh.publisher.publish(refresh.state.built)
+            lines += refresh.publisher.publish(refresh.state.built, refresh.selected)
             lines += [f"Warehouse: {self.output.warehouse}", f"Parquet:   {self.output.parquet}"]
         request["say"]("\n".join(lines))
         return {}

@@ -77,10 +77,15 @@ class Publisher:
             )
         parquet.refuse_overwriting(self.output.parquet, marts)
 
-    def publish(self, built: Collection[str]) -> list[str]:
+    def publish(self, built: Collection[str], selected: Collection[str]) -> list[str]:
         """Publish the built marts, and return anything that the user should be told."""
-        marts = [self.nodes[name] for name in built if name in self.nodes and self.nodes[name].is_mart]
         path, fresh = self.output.warehouse, self.output.scratch / "publishing.duckdb"
+        # Marts that an earlier run published from the same inputs are not copied again.
+        unchanged = parquet.of_build(self.output.parquet, self.provenance.fingerprint).difference(selected)
+        if read_previous(path, self.output.scratch).fingerprint != self.provenance.fingerprint:
+            unchanged.clear()
+        marts = [self.nodes[name] for name in built if name in self.nodes and name not in unchanged]
+        marts = [node for node in marts if node.is_mart]
         parquet.export(
             self.connection, [mart.name for mart in marts if not mart.is_view], self.output.scratch
         )
@@ -89,7 +94,9 @@ class Publisher:
         previous = read_previous(path, self.output.scratch)
         self._refuse_overwriting(previous, [mart.name for mart in marts])
         is_same_build = previous.fingerprint == self.provenance.fingerprint
-        kept = previous.ours - {"build_info", *built} if is_same_build else frozenset()
+        kept = (
+            previous.ours - {"build_info", *(mart.name for mart in marts)} if is_same_build else frozenset()
+        )
         # Building on a copy keeps every kind of object exactly as it is.
         if kept or previous.has_user_objects:
             copy_database(path, fresh)

@@ -2,20 +2,19 @@
 
 import csv
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyRelation
 
 from adherence.errors import InputError
-from adherence.spreadsheet import inert
+from adherence.spreadsheet import AS_TEXT, FORMULA, inert
 from adherence.sql import text
 from adherence.warehouse import connect
 
 TABLE_ROWS = 200
 BATCH_ROWS = 10_000
+NEVER_QUOTED = ("boolean", "integer", "bigint", "double", "date")
 
 
 def main(query: str, out: Path, style: str) -> None:
@@ -38,9 +37,10 @@ def main(query: str, out: Path, style: str) -> None:
             raise InputError(str(error)) from None
 
 
-def _rows(result: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    for batch in result.to_arrow_reader(BATCH_ROWS):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+def _write_rows(result: DuckDBPyRelation, row: str, between: str = "") -> None:
+    """Write the text that the SQL `row` makes of each. Python would take ten times as long over the cells."""
+    for index, batch in enumerate(result.select(row).to_arrow_reader(BATCH_ROWS)):
+        sys.stdout.write(between * (index > 0) + between.join(batch.column(0).to_pylist()))
 
 
 def _table(result: DuckDBPyRelation) -> None:
@@ -48,15 +48,18 @@ def _table(result: DuckDBPyRelation) -> None:
 
 
 def _csv(result: DuckDBPyRelation) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(inert, result.columns))
-    cells = ", ".join(f"#{position}::varchar" for position in range(1, len(result.columns) + 1))
-    texts = [index for index, kind in enumerate(result.types) if kind.id in ("varchar", "enum")]
-    for found in _rows(result.select(cells)):
-        row = list(found)
-        for index in texts:
-            row[index] = row[index] and inert(row[index])
-        writer.writerow(row)
+    csv.writer(sys.stdout, lineterminator="\n").writerow(map(inert, result.columns))
+    cells = []
+    for position, kind in enumerate(result.types, 1):
+        cell = f"#{position}::varchar"
+        if kind.id in ("varchar", "enum"):
+            cell = f"regexp_replace({cell}, {text(FORMULA)}, {text(AS_TEXT)})"
+        if kind.id not in NEVER_QUOTED:
+            cell = f"""if(regexp_matches({cell}, '[",\\r\\n]'), '"' || replace({cell}, '"', '""') || '"', {cell})"""
+        cells.append(cell)
+    # An empty line would not count as a row.
+    line = ", ',', ".join(cells) if len(cells) > 1 else f"""coalesce(nullif({cells[0]}, ''), '""')"""
+    _write_rows(result, f"concat({line}, chr(10))")
 
 
 def _json(result: DuckDBPyRelation) -> None:
@@ -67,6 +70,5 @@ def _json(result: DuckDBPyRelation) -> None:
     ]
     pairs = ", ".join(f"{text(name)}, {value}" for name, value in zip(result.columns, values, strict=True))
     sys.stdout.write("[")
-    for index, (row,) in enumerate(_rows(result.select(f"json_object({pairs})"))):
-        sys.stdout.write(f"{',' if index else ''}\n{row}")
+    _write_rows(result, f"chr(10) || json_object({pairs})", between=",")
     sys.stdout.write("\n]\n")

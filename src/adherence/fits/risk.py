@@ -1,5 +1,6 @@
 """Each current member's risk of non-adherence, and one more row that describes the model and its validation."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
+from threadpoolctl import threadpool_limits
 
 from adherence.fits.features import EARLIER_PDC, FEATURES, SKEWED
 from adherence.fits.nested import records, struct
@@ -82,9 +84,13 @@ def _fit(cohort: DuckDBPyRelation) -> tuple["RiskModel | None", dict[str, Any]]:
     def fit(rows: pd.DataFrame) -> "RiskModel":
         return risk.fit_risk(rows[_USED], rows["outcome"].to_numpy(), rows["person_id"].to_numpy())
 
-    model, outcome = fit(train), later["outcome"].to_numpy()
-    rivals = risk.rival_risks(train[_USED], train["outcome"].to_numpy(), later[_USED], "prior_pdc")
-    risks = {"lasso": model.risk(later), **rivals}
+    # Each fit keeps to one thread, and so to one order of sums. They share the cores instead.
+    with threadpool_limits(1), ThreadPoolExecutor() as pool:
+        rivals = pool.submit(
+            risk.rival_risks, train[_USED], train["outcome"].to_numpy(), later[_USED], "prior_pdc"
+        )
+        model, outcome = fit(train), later["outcome"].to_numpy()
+        risks = {"lasso": model.risk(later), **rivals.result()}
     scores = pd.DataFrame([{"model": name, **risk.score(outcome, values)} for name, values in risks.items()])
     tenths = pd.concat(risk.calibration(outcome, values).assign(model=name) for name, values in risks.items())
 

@@ -71,7 +71,7 @@ def _explain(error: ValidationError) -> str:
     # Parts with brackets name the branch of a union that failed, not a setting.
     setting = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
     if problem["type"] == "extra_forbidden":
-        close = get_close_matches(setting, Settings.model_fields, n=1)
+        close = [] if "." in setting else get_close_matches(setting, Settings.model_fields, n=1)
         return f"Unknown setting {setting}." + (f" Did you mean {close[0]}?" if close else "")
     message = problem["msg"].removeprefix("Value error, ")
     return f"Setting {setting}: {message}." if setting else f"Settings: {message}."
