@@ -3,18 +3,17 @@
 {% set line = ['person_id', 'claim_id', 'claim_line_number', 'claim_start_date', 'bill_type_code', line_cost() ~ ' < 0'] %}
 {% set whole_row = (input_columns('medical_claim') | list) or ['person_id'] %}
 
-{# Not a CTE, which would be stored whole to be read twice. #}
+{# Not a CTE, which would be stored whole to be read twice. In two parts, so that whole rows are read only where needed. #}
 {% set lines %}(
-    select
-        claims.row_key,
-        claim_start_date,
-        case
-            when claim_id is not null and claim_line_number is not null then {{ row_hash(line) }}
-            else {{ row_hash(whole_row) }}
-        end as line_key
-    from {{ ref('stg_medical_claim') }} as claims
-    anti join {{ ref('int_medical_reversals') }} as reversals on claims.row_key = reversals.row_key
-    where rejection_reason is null
+    {% for key, condition in [
+        (line, 'claim_id is not null and claim_line_number is not null'), (whole_row, '(claim_id is null or claim_line_number is null)'),
+    ] %}
+        select claims.row_key, claim_start_date, {{ row_hash(key) }} as line_key
+        from {{ ref('stg_medical_claim') }} as claims
+        anti join {{ ref('int_medical_reversals') }} as reversals on claims.row_key = reversals.row_key
+        where rejection_reason is null and {{ condition }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
 ) as lines{% endset %}
 
 -- Nearly every line is a group of its own, so sorting is quicker than grouping.
