@@ -1,8 +1,8 @@
 {# Checks that stop a run. They are post-hooks and not tests, so that `dbt run` makes them too. #}
 
-{# `adherence check` goes on, to report every problem at once. #}
-{% macro refuse(message) %}
-    {% if job().is_check %}
+{# `adherence check` goes on, to report every problem at once, unless a limit of size is passed. #}
+{% macro refuse(message, is_limit=false) %}
+    {% if job().is_check and not is_limit %}
         {% do say('Refused: ' ~ message) %}
     {% else %}
         {% do exceptions.raise_compiler_error('Refused: ' ~ message) %}
@@ -11,10 +11,10 @@
 
 
 {# Refuses with the first value of the query's first row, if it has one. It must hold no person's values. #}
-{% macro refuse_if(query) %}
+{% macro refuse_if(query, is_limit=false) %}
     {% if execute %}
         {% for row in run_query('select * from (' ~ query ~ ') as problems limit 1') %}
-            {% do refuse(row[0]) %}
+            {% do refuse(row[0], is_limit) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

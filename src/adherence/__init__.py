@@ -1,3 +1,3 @@
 """Measure, explain and predict medication adherence."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,3 +1,5 @@
+{{ config(post_hook="{{ adherence.check_crowded_persons() }}") }}
+
 -- Every usable pharmacy row, reversals and repeats included, with integer keys.
 {% set codes = ['ndc_code', 'rxnorm_code', 'drug_name'] | select('in', input_columns('pharmacy_claim')) | list %}
 
