@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-spark lint bench
+.PHONY: demo install test test-spark test-executors lint bench
 
 demo: $(INSTALLED)
 	$(BIN)/adherence demo output/demo-input
@@ -21,6 +21,10 @@ test: $(INSTALLED)
 # Needs Java 17 or later.
 test-spark: .venv/spark-installed
 	$(BIN)/pytest tests/spark
+
+# The same on two executor processes.
+test-executors: .venv/spark-installed
+	ADHERENCE_SPARK_MASTER='local-cluster[2,1,1024]' SPARK_SCALA_VERSION=2.13 SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest tests/spark
 
 .venv/spark-installed: $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev,spark]'

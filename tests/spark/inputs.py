@@ -1,5 +1,6 @@
 """The same input for both engines: a small demo, and the awkward members."""
 
+import os
 import shutil
 from dataclasses import replace
 
@@ -25,6 +26,10 @@ SETTINGS = {
     "mixed_models": {},
     "survival_models": {},
 }
+# The run on separate executors takes the other branches of the SQL too.
+if "ADHERENCE_SPARK_MASTER" in os.environ:
+    SETTINGS |= {"adjust_for_stays": True, "episodes": {"end_on_dose_change": True}}
+    SETTINGS["cma"] |= {"dose_changes": True, "observation_offset_days": 45}
 # Two bills that differ only in which of two amounts is empty. Spark's own hash takes them for one.
 BILL = {"person_id": "w00001", "claim_id": "b", "claim_start_date": "2025-02-03", "hcpcs_code": "99213"}
 BILLS = [BILL | {"paid_amount": 5}, BILL | {"allowed_amount": 5}]
@@ -39,10 +44,14 @@ def write_folders(for_duckdb, for_spark):
     added["pharmacy_claim"].append(
         {"person_id": "w00001", "dispensing_date": "2025-03", "drug_name": "metformin"}
     )
+    added["pharmacy_claim"].append(
+        added["pharmacy_claim"][-1] | {"dispensing_date": "1925-03-01", "days_supply": 30}
+    )
     for name, rows in added.items():
         files = [for_duckdb / f"{name}.csv", write_inputs(for_duckdb, awkward=rows) / "awkward.csv"]
+        dose = ", 1 + hash(person_id, dispensing_date[:7]) % 3 as daily_dose" * (name == "pharmacy_claim")
         duckdb.execute(
-            f"copy (from read_csv([{', '.join(map(sql.exact_path, files))}], union_by_name = true, all_varchar = true)) "
+            f"copy (select *{dose} from read_csv({sql.exact_paths(files)}, union_by_name = true, all_varchar = true)) "
             f"to {sql.text(for_duckdb / f'{name}.parquet')}"
         )
         for file in files:

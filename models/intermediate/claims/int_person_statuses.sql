@@ -26,13 +26,13 @@ marked as (
     from {{ ref('int_medical_lines') }} as lines
     where
         {% for column in diagnosis_columns() %}
-            lines.{{ column }} in (select diagnosis_statuses.written_code from diagnosis_statuses) or
+            {{ 'or' if not loop.first }} lines.{{ column }} in (select diagnosis_statuses.written_code from diagnosis_statuses)
         {% endfor %}
         {% for column, code in line_codes.items() %}
-            {{ code }} in (
+            or {{ code }} in (
                 select codes.code from codes
                 where codes.code_system = '{{ column }}'
-            ) {{ 'or' if not loop.last }}
+            )
         {% endfor %}
 )
 
