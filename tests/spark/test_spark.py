@@ -20,6 +20,7 @@ MARTS = sorted(
 )
 # A table has no file names or row numbers.
 PLACES = {"file", "source_file", "row_number"}
+WITHOUT_PLACE = {"message": "split_part(message, ' One is in ', 1)"}
 # Powers and wide decimals can differ in a double's last digits.
 TO_TWELVE_DIGITS = {"variation", "variation_spread", "provider_scorecards"}
 
@@ -51,7 +52,7 @@ def test_mart_equals_duckdbs(built, mart, tmp_path):
     with duckdb.connect(built.duckdb.path, read_only=True) as connection:
         described = connection.execute(f"describe marts.{mart}").fetchall()
         columns = [
-            f"{sql.name(name)}::varchar" if kind == "BIT" else sql.name(name)
+            f"{sql.name(name)}::varchar" if kind == "BIT" else WITHOUT_PLACE.get(name, sql.name(name))
             for name, kind, *_ in described
             if name not in PLACES
         ]
