@@ -28,7 +28,7 @@ def query_seconds(out: Path, query: str) -> float:
 
     def read() -> None:
         with connect(out) as connection:
-            for _ in connection.execute(query).to_arrow_reader():
+            for _ in connection.sql(query).to_arrow_reader():
                 pass
 
     return timed(read)[0]

@@ -92,17 +92,28 @@ dropped as (
     from contested
     left join final_fills on contested.row_key = final_fills.row_key
     where final_fills.row_key is null
+),
+
+others as (
+    select row_key, is_reversal from {{ ref('int_pharmacy_lines') }}
+    where is_reversal
+    union distinct
+    select lines.row_key, lines.is_reversal
+    from {{ ref('int_pharmacy_lines') }} as lines
+    semi join {{ ref('int_stray_days') }} as strays on lines.fill_day = strays.claim_day
 )
 
 select
-    lines.row_key,
-    case
-        when lines.is_reversal or dropped.is_cancelled then 'reversed'
-        when dropped.row_key is not null then 'duplicate'
-        else 'out_of_range'
-    end as outcome,
-    lines.is_reversal and dropped.row_key is null as is_unmatched_reversal
-from {{ ref('int_pharmacy_lines') }} as lines
-left join dropped on lines.row_key = dropped.row_key
-left join {{ ref('int_stray_days') }} as strays on lines.fill_day = strays.claim_day and strays.input = 'pharmacy_claim'
-where lines.is_reversal or dropped.row_key is not null or strays.claim_day is not null
+    row_key,
+    case when is_reversal or is_cancelled then 'reversed' else 'duplicate' end as outcome,
+    false as is_unmatched_reversal
+from dropped
+
+union all
+
+select
+    others.row_key,
+    case when others.is_reversal then 'reversed' else 'out_of_range' end as outcome,
+    others.is_reversal as is_unmatched_reversal
+from others
+anti join dropped on others.row_key = dropped.row_key

@@ -2,6 +2,8 @@
 
 -- The fill that each reversal is about: one with its claim id on any date, or else one on its own date.
 {% set has_same_id = 'reversals.claim_key = originals.claim_key' %}
+{# As a filter on the lines alone, this would have the planner take them for the smaller side. #}
+{% set is_original = 'originals.is_reversal != reversals.is_reversal' %}
 {% set fit %}
     reversals.row_key,
     originals.row_key as target_key,
@@ -25,7 +27,7 @@ same_day as (
     select {{ fit }}
     from {{ ref('int_pharmacy_lines') }} as originals
     inner join reversals on {{ same_keys('originals', 'reversals', ['person_key', 'fill_day', 'code_key']) }}
-    where not originals.is_reversal and ({{ has_same_id }} or coalesce(reversals.days_supply = originals.days_supply, true))
+    where {{ is_original }} and ({{ has_same_id }} or coalesce(reversals.days_supply = originals.days_supply, true))
 ),
 
 -- No other day can fit better than its own claim on its own day. Where rows share an id, that spares most pairs.
@@ -40,7 +42,7 @@ candidates as (
     select {{ fit }}
     from {{ ref('int_pharmacy_lines') }} as originals
     inner join unsettled as reversals on originals.person_key = reversals.person_key and {{ has_same_id }}
-    where not originals.is_reversal and coalesce(reversals.code_key = originals.code_key, true)
+    where {{ is_original }} and coalesce(reversals.code_key = originals.code_key, true)
 ),
 
 ranked as (
