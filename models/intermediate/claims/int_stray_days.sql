@@ -21,7 +21,7 @@ aged as (
     cross join {{ ref('int_calendar') }} as calendar
 )
 
-select input, claim_day, calendar_year, claim_rows, claim_day <= as_of_day as is_early
+select input, claim_day, claim_day <= as_of_day as is_early
 from aged
 where
     claim_day > as_of_day

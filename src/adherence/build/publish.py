@@ -81,8 +81,9 @@ class Publisher:
         """Publish the built marts, and return anything that the user should be told."""
         path, fresh = self.output.warehouse, self.output.scratch / "publishing.duckdb"
         # Marts that an earlier run published from the same inputs are not copied again.
-        unchanged = parquet.of_build(self.output.parquet, self.provenance.fingerprint).difference(selected)
-        if read_previous(path, self.output.scratch).fingerprint != self.provenance.fingerprint:
+        unchanged = parquet.of_build(self.output.parquet, self.provenance.fingerprint)
+        unchanged &= set(built).difference(selected)
+        if unchanged and read_previous(path, self.output.scratch).fingerprint != self.provenance.fingerprint:
             unchanged.clear()
         marts = [self.nodes[name] for name in built if name in self.nodes and name not in unchanged]
         marts = [node for node in marts if node.is_mart]

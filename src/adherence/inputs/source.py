@@ -25,9 +25,8 @@ class Scan:
     types: Sequence[str]
     first_row: int = 1  # the number of the first row, as a spreadsheet shows it
     problem: str = "null"  # an expression for why a row is malformed
-    expected_rows: Sequence[
-        int
-    ] = ()  # in each file; any other count means that the next way of reading is needed
+    # In each file. Any other count means that the next way of reading is needed.
+    expected_rows: Sequence[int] = ()
 
 
 class Source(ABC):
