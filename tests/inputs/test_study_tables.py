@@ -1,8 +1,9 @@
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
 from adherence.errors import InputError
+from adherence.inputs import delimited, studies
 
 SETTINGS = {"lasso": {"fit": {"data": "My Study", "formula": "y ~ x"}}}
 
@@ -52,3 +53,52 @@ def test_headings_may_be_the_loaders_own_names(load):
         'from study."My Study"'
     )
     assert table.fetchall() == [(1.5, date(2025, 3, 25), "a", 2)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "kind", "first", "last"),
+    [
+        ("1", "2.5", "DOUBLE", 1, 2.5),
+        ("1.50", "NA", "DOUBLE", 1.5, None),
+        ("1.50", "007", "VARCHAR", "1.50", "007"),
+        ("1", "1234567890123456789", "VARCHAR", "1", "1234567890123456789"),
+        ("1", "$1,200.50", "DOUBLE", 1, 1200.5),
+        ("", "late", "VARCHAR", None, "late"),
+        ("2025-01-31", "2025-02-01 10:30", "TIMESTAMP", datetime(2025, 1, 31), datetime(2025, 2, 1, 10, 30)),
+        ("2025-01-31", "25/03/2025", "DATE", date(2025, 1, 31), date(2025, 3, 25)),
+        ("TRUE", "NA", "BOOLEAN", True, None),
+        ("TRUE", "1", "VARCHAR", "TRUE", "1"),
+    ],
+)
+def test_the_last_row_has_its_say_in_the_type(load, monkeypatch, usual, late, kind, first, last):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 200)
+    rows = "".join(f'{row},"{usual}"\n' for row in range(300)) + f'300,"{late}"\n'
+    table = load({"my_study.csv": f"x,y\n{rows}"}, **SETTINGS).sql('from study."My Study"')
+    found = table.fetchall()
+    assert (str(table.types[1]), found[0][1], found[-1][1]) == (kind, first, last)
+    assert [x for x, _ in found] == list(range(301))
+
+
+def test_a_row_that_says_na_is_kept_and_an_empty_one_is_not(load):
+    table = load({"my_study.csv": "x,y\n1,2\nNA,NA\n,\n3,4\n"}, **SETTINGS).sql('from study."My Study"')
+    assert table.fetchall() == [(1, 2), (None, None), (3, 4)]
+
+
+def test_three_decimals_beside_semicolons_need_another_value_to_settle_them(load):
+    table = load({"my_study.csv": "x;y\n1.234;1\n2.5;2\n"}, **SETTINGS).sql('from study."My Study"')
+    assert table.fetchall() == [(1.234, 1), (2.5, 2)]
+    with pytest.raises(InputError, match="row 2: x can be read two ways"):
+        load({"my_study.csv": "x;y\n1.234;1\n2.500;2\n"}, **SETTINGS)
+
+
+def test_a_plain_table_is_parsed_once(load, monkeypatch):
+    appended = []
+    append = studies.Loader.append
+    monkeypatch.setattr(studies.Loader, "append", lambda *given: appended.append(append(*given)))
+    load({"my_study.csv": "person_id,x,day,done,arm\n1,0.5,2025-01-31,TRUE,a\n2,NA,NA,NA,b\n"}, **SETTINGS)
+    assert len(appended) == 1
+
+
+def test_a_ragged_row_stays_in_its_place(load):
+    table = load({"my_study.csv": "x,y\n1,1\n2,2,\n3,3\n4,4\n"}, **SETTINGS).sql('from study."My Study"')
+    assert table.fetchall() == [(1, 1), (2, 2), (3, 3), (4, 4)]

@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from clevercsv import Detector
 
 from adherence.errors import InputError
 from adherence.inputs.files import File
@@ -62,6 +61,8 @@ class Delimited(Streamed):
         # Arrow hands over the rows of another width one by one, and leaves them out of its batches.
         ragged: deque[pyarrow.csv.InvalidRow] = deque()
         columns, last_row = positional(self._usual_width), 0
+        # Each column of a block has a fixed cost, so a wide table needs larger blocks.
+        block_bytes = BLOCK_BYTES * min(1 + len(columns) // 32, 8)
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
             ragged.append(row)
@@ -74,7 +75,7 @@ class Delimited(Streamed):
                     pyarrow.csv.ReadOptions(
                         column_names=columns,
                         encoding=self.encoding,
-                        block_size=BLOCK_BYTES,
+                        block_size=block_bytes,
                         use_threads=False,
                     ),
                     pyarrow.csv.ParseOptions(
@@ -172,6 +173,11 @@ def _mixed_encodings(file: File) -> InputError:
 
 @lru_cache
 def _separator(sample: str) -> str:
+    # Importing CleverCSV takes a tenth of a second, and most files leave it nothing to choose from.
+    if set(sample).intersection(SEPARATORS) <= {","}:
+        return ","
+    from clevercsv import Detector
+
     dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
     # A table of one column has no separator.
     return dialect.delimiter if dialect and dialect.delimiter else ","

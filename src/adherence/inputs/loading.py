@@ -63,13 +63,13 @@ class Loader:
         self.finish(rows, sql.name("raw", declared.name), declared.name, columns)
         return [column.name for column in columns]
 
-    def create(self, table: str, columns: Sequence[Column]) -> None:
-        """An empty table for `append` to fill."""
+    def create(self, table: str, columns: Sequence[Column], native: Collection[str] = ()) -> None:
+        """An empty table for `append` to fill. The `native` columns have their type in every source."""
         self._files_read[table] = 0
         fields = [*(f"{name} {kind}" for name, kind in BOOKKEEPING.items()), "is_empty boolean"]
         for column in columns:
             fields.append(f"{sql.name(column.name)} {column.data_type}")
-            if column.data_type != "string":
+            if column.data_type != "string" and column.name not in native:
                 fields.append(f"{spellings.held(column)} varchar")
         self.connection.execute(f"create or replace table {table} ({', '.join(fields)})")
 
@@ -151,7 +151,8 @@ class Loader:
 
     def finish(self, rows: str, target: str, name: str, columns: Sequence[Column]) -> None:
         """Expose the appended rows as the view `target`, with every spelling settled."""
-        typed = [column for column in columns if column.data_type != "string"]
+        stored = set(map(sql.name, self.connection.sql(f"from {rows}").columns))
+        typed = [column for column in columns if spellings.held(column) in stored]
         counts = ", ".join(["0", *(f"count({spellings.held(column)})" for column in typed)])
         _, *held_back = self.connection.execute(f"select {counts} from {rows}").fetchone() or [0]
         unsettled = [column for column, count in zip(typed, held_back, strict=False) if count]
@@ -191,15 +192,14 @@ def _insert(
 ) -> str:
     present = [column for column in columns if column.name in values]
     typed = ", ".join(cells.typed(column, *values[column.name], may_use_decimal_commas) for column in present)
-    held = [
+    # `select * replace` would be shorter, but DuckDB takes cubic time to bind it.
+    kept = [*BOOKKEEPING, "is_empty", *(sql.name(column.name) for column in present)]
+    kept += [
         cells.held_back(column)
         for column in present
         if column.data_type != "string" and not cells.is_native(column, values[column.name][1])
     ]
-    replace = f"replace ({', '.join(held)})" if held else ""
-    return (
-        f"insert into {table} by name select * {replace} from (select {bookkeeping}, {typed} from {relation})"
-    )
+    return f"insert into {table} by name select {', '.join(kept)} from (select {bookkeeping}, {typed} from {relation})"
 
 
 def _kept(rows: str) -> str:

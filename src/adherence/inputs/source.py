@@ -22,6 +22,7 @@ from adherence.inputs.file_order import in_sending_order
 
 HEADER_SEARCH_ROWS = 60
 ROWS_PER_FILE = 2**36  # the share of the row keys that each file has
+ARROW_TYPES = {"VARCHAR": pa.string(), "DOUBLE": pa.float64(), "DATE": pa.date32(), "BOOLEAN": pa.bool_()}
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Source(ABC):
 
 @dataclass(frozen=True)
 class Batch:
-    """Some rows of a source as columns of text, with the number of each row and why it is malformed."""
+    """Some rows of a source as columns, with the number of each row and why it is malformed."""
 
     cells: Sequence[pa.Array]
     numbers: pa.Array
@@ -95,14 +96,19 @@ class Streamed(Source):
     def batches(self) -> Iterator[Batch]: ...
 
     @property
+    def types(self) -> list[str]:
+        """DuckDB's type for each column of the batches."""
+        return ["VARCHAR"] * len(self.headings)
+
+    @property
     def shape(self) -> Hashable:
-        return tuple(self.headings), self.may_use_decimal_commas
+        return *self.headings, *self.types, self.may_use_decimal_commas
 
     @contextmanager
     def scan(self, connection: DuckDBPyConnection, sources: Sequence[Self]) -> Iterator[Scan]:
+        fields = zip(positional(len(self.headings)), map(ARROW_TYPES.get, self.types), strict=True)
         schema = pa.schema(
-            dict.fromkeys([*positional(len(self.headings)), "problem"], pa.string())
-            | dict.fromkeys(["file_index", "file_row"], pa.int64())
+            [*fields, ("problem", pa.string()), ("file_index", pa.int64()), ("file_row", pa.int64())]
         )
         failures: list[Exception] = []
 
@@ -121,7 +127,7 @@ class Streamed(Source):
 
         connection.register("streamed", pa.RecordBatchReader.from_batches(schema, rows()))
         try:
-            yield Scan("streamed", ["VARCHAR"] * len(self.headings), "file_row", "problem")
+            yield Scan("streamed", self.types, "file_row", "problem")
         finally:
             connection.unregister("streamed")
         if failures:

@@ -10,17 +10,19 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from adherence import sql
+from adherence.checksums import digest
 from adherence.errors import InputError
 from adherence.inputs import spellings
 from adherence.inputs.catalog import Column
 from adherence.inputs.formats import Parquet
 from adherence.inputs.loading import BOOKKEEPING, Loader
-from adherence.inputs.source import Source, places
+from adherence.inputs.plain_columns import Precast, likely_types
+from adherence.inputs.source import Source, Streamed, places
 
 # A column that is numbers but for this share of its values has mistakes in it, and is not categories.
 STRAY_TEXT_SHARE = 0.05
 _RESERVED = (*BOOKKEEPING, "is_empty", "problem", "file_index", "file_row", "rowid")
-_TEXT, _ROWS, _TYPED = "loaded.study_text", "loaded.study_rows", "loaded.study_typed"
+_FIRST_ROWS = 2_000
 
 
 def load_study(
@@ -36,26 +38,68 @@ def load_study(
         return
 
     positions = _positions(sources, {"person_id": "person_id", **renames})
-    names = list(dict.fromkeys(name for found in positions.values() for name in found))
-
-    def load(table: str, columns: Sequence[Column]) -> None:
-        loader.create(table, columns)
-        loader.append(table, columns, positions)
-
-    load(_TEXT, [Column(name, "string") for name in names])
-    columns = [Column(name, "string" if as_text else _infer(connection, name)) for name in names]
-    load(_ROWS, columns)
-    loader.finish(_ROWS, _TYPED, name, columns)
-    problems = f"select source_file, row_number, row_problem from {_TYPED} where row_problem is not null"
+    # The table's own name may hold any character.
+    rows, typed = (f"loaded.study_{digest(name)[:16]}_{stage}" for stage in ("rows", "typed"))
+    columns = _load_rows(loader, rows, positions, as_text)
+    loader.finish(rows, typed, name, columns)
+    problems = f"select source_file, row_number, row_problem from {typed} where row_problem is not null"
     for file, row, problem in connection.execute(f"{problems} order by row_key limit 1").fetchall():
         raise InputError(f"{file}, row {row}: {problem}.")
+    # Whole numbers become integers, so that a category reads 1 and not 1.0.
+    whole = _whole(connection, typed, [column.name for column in columns if column.data_type == "double"])
     selected = ", ".join(
-        f"{_narrowed(connection, column)} as {sql.name(column.name.strip())}" for column in columns
+        f"{sql.name(column.name)}{'::bigint' * (column.name in whole)} as {sql.name(column.name.strip())}"
+        for column in columns
     )
-    connection.execute(
-        f"create table {target} as select {selected} from {_TYPED} order by {_TYPED}.row_key; "
-        f"drop view {_TYPED}; drop table {_ROWS}; drop table {_TEXT}"
-    )
+    if _is_in_order(connection, rows):
+        connection.execute(f"create view {target} as select {selected} from {typed}")
+    else:
+        connection.execute(
+            f"create table {target} as select {selected} from {typed} order by {typed}.row_key; "
+            f"drop view {typed}; drop table {rows}"
+        )
+
+
+def _load_rows(
+    loader: Loader, table: str, positions: Mapping[Source, Mapping[str, int]], as_text: bool
+) -> list[Column]:
+    """Fill the table, and return its columns. The files are read again only if a column needs another type."""
+    names = list(dict.fromkeys(name for found in positions.values() for name in found))
+    plain = {} if as_text else _likely_plain(loader, positions)
+
+    def load(types: Mapping[str, str]) -> list[Column]:
+        columns = [Column(name, plain.get(name) or types.get(name, "string")) for name in names]
+        cast = {
+            Precast(source, found, plain) if plain and isinstance(source, Streamed) else source: found
+            for source, found in positions.items()
+        }
+        loader.create(table, columns, native=plain)
+        loader.append(table, columns, cast)
+        spoiled = {name for source in cast if isinstance(source, Precast) for name in source.spoiled}
+        for name in spoiled:
+            del plain[name]
+        return load(types) if spoiled else columns
+
+    columns = load({})
+    unknown = [] if as_text else [name for name in names if name not in plain and name != "person_id"]
+    types = _infer(loader.connection, table, unknown)
+    return columns if set(types.values()) <= {"string"} else load(types)
+
+
+def _likely_plain(loader: Loader, positions: Mapping[Source, Mapping[str, int]]) -> dict[str, str]:
+    """The types of the columns that seem to need no inferring."""
+    streamed = [source for source in places(positions) if isinstance(source, Streamed)]
+    if len(streamed) < len(positions) or loader.settings.decimal_mark == "comma":
+        return {}
+    found = positions[streamed[0]]
+    return likely_types(streamed[0], {name: found[name] for name in found if not name.endswith("person_id")})
+
+
+def _is_in_order(connection: DuckDBPyConnection, table: str) -> bool:
+    """Whether the rows were stored in reading order, as they usually are. A query without joins then keeps it."""
+    return not connection.execute(
+        f"select 1 from (select row_key < lag(row_key) over () as is_early from {table}) where is_early limit 1"
+    ).fetchall()
 
 
 def _parquet_query(sources: Sequence[Source]) -> str:
@@ -126,23 +170,27 @@ def _positions(sources: Sequence[Source], renames: Mapping[str, str]) -> dict[So
     return positions
 
 
-def _infer(connection: DuckDBPyConnection, name: str) -> str:
-    """The type of a column of text. Ids, and codes with leading zeros, stay text."""
-    if name == "person_id":
-        return "string"
+def _infer(connection: DuckDBPyConnection, table: str, names: Sequence[str]) -> dict[str, str]:
+    """The types of these columns of text."""
+    if not names:
+        return {}
     spellings.define_macros(connection)
-    value = sql.name(name)
     # Plain numbers are counted together, and only the other values are looked at, once each.
-    total, numbers, codes, dates, times, flags = connection.execute(
+    counts = connection.execute(
         rf"""
-        with distinct_values as (
+        with cells as (
+            select unnest(range({len(names)})) as place, unnest([{", ".join(map(sql.name, names))}]) as cell from {table}
+        ),
+        distinct_values as (
             select
-                if(try_cast({value} as double) is not null and {value} not like '0_%' and strlen({value}) < 16
-                    or {value} like '0.%' and try_cast({value} as double) is not null, '1', {value}) as written,
+                place,
+                if(try_cast(cell as double) is not null
+                    and (cell not like '0_%' and strlen(cell) < 16 or cell like '0.%'), '1', cell) as written,
                 count(*) as uses
-            from {_TEXT} group by 1
+            from cells group by 1, 2
         )
         select coalesce(columns(*), 0) from (select
+            place,
             sum(uses),
             sum(uses) filter (coalesce(read_number(digits, 'point'), read_number(digits, 'comma')) is not null),
             sum(uses) filter (regexp_full_match(written, '0\d+|\d{{16,}}')),
@@ -151,23 +199,31 @@ def _infer(connection: DuckDBPyConnection, name: str) -> str:
             sum(uses) filter (regexp_matches(written, ':(0[1-9]|[1-5]\d)|[ T](0?[1-9]|[12]\d):\d\d')),
             sum(uses) filter (lower(written) in ('true', 'false'))
         from (select *, number_digits(written) as digits, date_words(written) as words from distinct_values)
-        where not list_contains({sql.texts(spellings.BLANKS)}, lower(written)) or lower(written) = 'none')
+        where not list_contains({sql.texts(spellings.BLANKS)}, lower(written)) or lower(written) = 'none'
+        group by place)
         """
-    ).fetchall()[0]
+    ).fetchall()
+    # A column of blanks is one of numbers.
+    return dict.fromkeys(names, "double") | {names[place]: _type_of(*found) for place, *found in counts}
+
+
+def _type_of(total: int, numbers: int, codes: int, dates: int, times: int, flags: int) -> str:
+    """The type of a column with so many values of each kind. Ids, and codes with leading zeros, stay text."""
     enough = total * (1 - STRAY_TEXT_SHARE)
-    if total and flags == total:
+    if flags == total:
         return "boolean"
-    if total and dates >= enough:
+    if dates >= enough:
         return "timestamp" if times else "date"
     return "double" if numbers >= enough and not codes else "string"
 
 
-def _narrowed(connection: DuckDBPyConnection, column: Column) -> str:
-    """Whole numbers become integers, so that a category reads 1 and not 1.0."""
-    value = sql.name(column.name)
-    if column.data_type != "double":
-        return value
-    fractions = connection.execute(
-        f"select 1 from {_TYPED} where {value} % 1 != 0 or abs({value}) > 1e15 limit 1"
-    )
-    return value if fractions.fetchall() else f"{value}::bigint"
+def _whole(connection: DuckDBPyConnection, table: str, names: Sequence[str]) -> set[str]:
+    """Those of these columns that hold only whole numbers. The first rows rule most others out."""
+    for rows in (f"(from {table} limit {_FIRST_ROWS})", table):
+        if names:
+            tests = (
+                f"bool_or({value} != trunc({value}) or abs({value}) > 1e15)" for value in map(sql.name, names)
+            )
+            [found] = connection.execute(f"select {', '.join(tests)} from {rows}").fetchall()
+            names = [name for name, has_fractions in zip(names, found, strict=True) if not has_fractions]
+    return set(names)
