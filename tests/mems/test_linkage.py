@@ -31,12 +31,15 @@ R_PARTITIONS = {
 
 @pytest.mark.parametrize("procedure", R_PARTITIONS)
 def test_partitions_equal_r(procedure):
-    assert "".join(map(str, linkage.partitions(POINTS, procedure, 10)[6])) == R_PARTITIONS[procedure]
+    assert (
+        "".join(map(str, linkage.partitions(linkage.Sample(POINTS), procedure, 10)[6]))
+        == R_PARTITIONS[procedure]
+    )
 
 
 def test_eml_without_its_penalty_is_ward():
     for count, labels in linkage.cut(linkage.eml(POINTS, penalty=0), range(1, 11)).items():
-        assert adjusted_rand_score(labels, linkage.partitions(POINTS, "ward", 10)[count]) == 1
+        assert adjusted_rand_score(labels, linkage.partitions(linkage.Sample(POINTS), "ward", 10)[count]) == 1
 
 
 def test_eml_makes_the_merge_that_a_full_search_of_its_likelihood_makes():
@@ -93,5 +96,5 @@ def test_seeds_spread_out_to_one_per_group():
 
 def test_ward_misplaces_sixteen_irises_as_in_sas():
     iris = load_iris()
-    labels = linkage.partitions(iris.data, "ward", 3)[3]
+    labels = linkage.partitions(linkage.Sample(iris.data), "ward", 3)[3]
     assert (labels != iris.target).sum() == 16

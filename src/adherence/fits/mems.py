@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
+from numpy.typing import ArrayLike
 
 from adherence.errors import InputError
 from adherence.fits.results import Results, pack_one
@@ -38,26 +39,29 @@ def fit_cap_patterns(job: Job, intervals: DuckDBPyRelation) -> pa.Table:
 
 
 def _fit_patterns(intervals: DuckDBPyRelation, threads: int | None) -> Results:
-    people = intervals.filter("interval_number = 1").order("subject_key").select("person_id").fetchall()
+    people = (
+        intervals.filter("interval_number = 1").order("subject_key").select("person_id").to_arrow_table()[0]
+    )
     columns = intervals.order("subject_key, interval_number").select("openings, doses_due, exposure_days")
     openings, doses, days = (values.reshape(-1, INTERVALS) for values in columns.fetchnumpy().values())
     patterns = fit_patterns(openings, doses, threads)
-    rows, curves, fitted = [], [], []
-    for (person,), pattern, due, exposure in zip(people, patterns, doses, days, strict=True):
+    rows, kept, shares, rates, fitted = [], [], [], [], []
+    for place, (person, pattern) in enumerate(zip(people.to_pylist(), patterns, strict=True)):
         row = {"person_id": person, "status": pattern.status}
-        if (monitored := due > 0).any():
+        if (monitored := doses[place] > 0).any():
             row |= _describe(pattern)
             # A curve is a share of the doses due, so rates follow changes of regimen.
-            prescribed = MIDPOINTS[monitored], due[monitored] / exposure[monitored]
-            rates = pattern.curve * np.interp(PERCENTS / 100, *prescribed)
-            curves.append(_points(person, percent_of_time=PERCENTS, share_of_doses=pattern.curve, rate=rates))
-            rates = pattern.fitted * np.interp(MIDPOINTS, *prescribed)
-            fitted.append(_points(person, interval_number=np.arange(INTERVALS) + 1, fitted_rate=rates))
+            prescribed = MIDPOINTS[monitored], doses[place, monitored] / days[place, monitored]
+            kept.append(place)
+            shares.append(pattern.curve)
+            rates.append(pattern.curve * np.interp(PERCENTS / 100, *prescribed))
+            fitted.append(pattern.fitted * np.interp(MIDPOINTS, *prescribed))
         rows.append(row)
     results = {"patterns": pa.Table.from_pylist(rows, _PATTERNS)}
-    if curves:
-        results["curves"] = pa.concat_tables(curves).combine_chunks()
-        results["intervals"] = pa.concat_tables(fitted).combine_chunks()
+    if kept:
+        ids = people.take(kept)
+        results["curves"] = _points(ids, percent_of_time=PERCENTS, share_of_doses=shares, rate=rates)
+        results["intervals"] = _points(ids, interval_number=np.arange(INTERVALS) + 1, fitted_rate=fitted)
     return results
 
 
@@ -71,9 +75,11 @@ def _describe(pattern: Pattern) -> dict[str, object]:
     }
 
 
-def _points(person: str, **columns: np.ndarray) -> pa.Table:
-    table = pa.table(columns)
-    return table.append_column("person_id", pa.repeat(person, len(table)))
+def _points(people: pa.ChunkedArray, **columns: ArrayLike) -> pa.Table:
+    """A row for each point of each person. A column has a line for each person, or one line for all."""
+    owners, *values = np.broadcast_arrays(np.arange(len(people))[:, None], *columns.values())
+    table = pa.table([column.ravel() for column in values], names=list(columns))
+    return table.append_column("person_id", people.take(owners.ravel()))
 
 
 def compare_types(
@@ -123,7 +129,9 @@ def _compare(
     everyone = subjects.index.union(measures.index)
     has_data = pd.Series(np.where(everyone.isin(types.index), "with cap data", "without cap data"), everyone)
     own = follow_up.join(measures[MEASURES]).dropna(axis=1, how="all")
-    typed = own.join(subjects, rsuffix="_in_subjects").reindex(types.index)
+    typed = own.join(subjects.rename(columns={name: f"{name}_in_subjects" for name in own})).reindex(
+        types.index
+    )
     compared = [name for name in MEASURES if name in own]
 
     characteristics, contrasts = [], []

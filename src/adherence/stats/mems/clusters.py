@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from threadpoolctl import threadpool_limits
 
 from adherence.errors import InputError
+from adherence.stats.algebra import one_blas_thread
 from adherence.stats.display import Printed, axes_for
 from adherence.stats.mems.labels import LABELS, distinct_labels, label_shape
-from adherence.stats.mems.linkage import PROCEDURES, Floats, Labels, partitions, smallest_cluster
+from adherence.stats.mems.linkage import PROCEDURES, Floats, Labels, Sample, partitions, smallest_cluster
 from adherence.stats.mems.mixture import NOISE, Mixture, held_out_log_likelihoods
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ MAX_POINTS = 100
 COMPETITIVE = 0.99
 APART = 0.05
 APART_WITH_ONE_LABEL = 0.15
-_BATCH = 10_000
+_BATCH = 1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,6 +76,7 @@ class Clustering(Printed):
         return [f"{len(sizes)} adherence types among {sizes.sum():,} curves", table]
 
 
+@one_blas_thread()
 def cluster_curves(
     curves: ArrayLike,
     *,
@@ -89,7 +90,8 @@ def cluster_curves(
     With more than `sample_size` curves, the solution is chosen on a seeded sample, and every curve then goes
     to its most probable cluster. `groups` fixes the number of types, which is otherwise chosen.
     """
-    points = np.array(curves, dtype=float)
+    # All the work on the whole table goes a column at a time.
+    points = np.array(curves, dtype=float, order="F")
     if points.ndim != 2 or not points.size or not np.isfinite(points).all():
         raise InputError("`curves` must have a row for each subject, and no missing value.")
     if points.shape[1] > MAX_POINTS:
@@ -98,9 +100,8 @@ def cluster_curves(
         raise InputError(f"`sample_size` must be from 10 to {MAX_SAMPLE_SIZE}, and `noise` above 0.")
     np.clip(points, 0, 1, out=points)
     drawn = _draw(points, sample_size, seed)
-    sample = points[drawn]
-    with threadpool_limits(1, "blas"):  # the matrices are small, and one thread always sums in one order
-        scores, solutions = _score_all(sample, noise)
+    sample = np.ascontiguousarray(points[drawn])
+    scores, solutions = _score_all(sample, noise)
     best, chosen = _choose(scores, groups)
 
     def assign(labels: Labels) -> tuple[Labels, Floats, Floats]:
@@ -115,7 +116,7 @@ def cluster_curves(
     )
     distances = np.sqrt(squares / points.shape[1])
     # A draw that holds every cluster, as the sample need not once everyone is assigned afresh.
-    held = np.union1d(drawn, np.unique(clusters, return_index=True)[1])
+    held = np.union1d(drawn, [(clusters == cluster + 1).argmax() for cluster in range(len(centres))])
     mixture = Mixture.fit(points[held], clusters[held] - 1, noise)
     return Clustering(scores, clusters, best_clusters, probabilities, distances, centres, labels, mixture)
 
@@ -133,10 +134,10 @@ def _score_all(sample: Floats, noise: float) -> tuple[pd.DataFrame, list[Labels]
     folds = np.arange(len(sample)) % FOLDS
     most = min(MOST_CLUSTERS, len(np.unique(sample, axis=0)))
     rows: list[tuple[str, int, float, int | None, str | None]] = []
-    solutions = []
+    solutions, shared = [], Sample(sample)
     judged: dict[bytes, tuple[float, int, str | None]] = {}
     for procedure in PROCEDURES:
-        found = partitions(sample, procedure, most)
+        found = partitions(shared, procedure, most)
         for count in range(1, MOST_CLUSTERS + 1):
             labels = found[min(count, most)]
             solutions.append(labels)
@@ -157,8 +158,9 @@ def _objection(sample: Floats, labels: Labels) -> str | None:
         return "sparse_cluster"
     # Medians, so that one stray curve can't make a few ordinary ones look like a type.
     medians = [np.median(sample[labels == cluster], axis=0) for cluster in range(labels.max() + 1)]
-    for one, other in combinations(medians, 2):
-        least = APART_WITH_ONE_LABEL if label_shape(one) == label_shape(other) else APART
+    shaped = [(median, label_shape(median)) for median in medians]
+    for (one, shape), (other, other_shape) in combinations(shaped, 2):
+        least = APART_WITH_ONE_LABEL if shape == other_shape else APART
         if np.sqrt(np.mean((one - other) ** 2)) < least:
             return "clusters_alike"
     return None
@@ -197,7 +199,7 @@ def _assign(points: Floats, mixture: Mixture, known: Labels | None) -> tuple[Lab
         posterior = softmax(mixture.log_densities(points[batch]), axis=0)
         labels[batch] = posterior.argmax(axis=0) if known is None else known[batch]
         probabilities[batch] = np.take_along_axis(posterior, labels[None, batch], axis=0)[0]
-    labels = np.unique(labels, return_inverse=True)[1]
+    labels = (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
     centres = _centres(points, labels)
     order = np.lexsort((-centres.mean(axis=1), [LABELS.index(label_shape(centre)) for centre in centres]))
     return order.argsort()[labels] + 1, probabilities.round(9), centres[order]
@@ -205,10 +207,10 @@ def _assign(points: Floats, mixture: Mixture, known: Labels | None) -> tuple[Lab
 
 def stretch(series: ArrayLike, points: int = 20) -> Floats:
     """Rows of equally spaced values, as their means over `points` equal parts of the row's time."""
-    values = np.asarray(series, dtype=float)
+    values = np.asarray(series, dtype=float, order="F")
     length = values.shape[1]
     edges = np.arange(points + 1) * length
-    result = np.zeros((len(values), points))
+    result = np.zeros((len(values), points), order="F")
     for index in range(length):
         overlaps = np.diff(np.clip(edges, index * points, (index + 1) * points))
         for part in np.flatnonzero(overlaps):

@@ -1,13 +1,15 @@
 """The paper's 16 clustering procedures, under SAS's names. scipy does the eleven that it has."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 from scipy.cluster.vq import vq
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.special import xlogy
 
@@ -18,6 +20,7 @@ Merges = list[tuple[int, int]]
 
 FLEXIBLE_BETA = -0.25
 EML_PENALTY = 2.0
+_SEED_BATCH = 128
 
 
 def smallest_cluster(size: int) -> int:
@@ -25,10 +28,26 @@ def smallest_cluster(size: int) -> int:
     return max(3, min(size // 20, 50))
 
 
-def _scipy(method: str, exponent: float, points: Floats) -> Merges:
+@dataclass(frozen=True)
+class Sample:
+    """Points, with what several procedures would each work out from them."""
+
+    points: Floats
+
+    @cached_property
+    def distances(self) -> Floats:
+        return pdist(self.points)
+
+    @cached_property
+    def density_links(self) -> Merges:
+        return density(self.points)
+
+
+def _scipy(method: str, exponent: float, sample: Sample) -> Merges:
     """scipy squares what it is given for centroid, median and Ward, so their unsquared forms get roots."""
-    rows, merges = list(range(len(points))), []
-    for first, second in hierarchy.linkage(pdist(points) ** exponent, method)[:, :2].astype(int):
+    distances = sample.distances if exponent == 1 else sample.distances**exponent
+    rows, merges = list(range(len(sample.points))), []
+    for first, second in hierarchy.linkage(distances, method)[:, :2].astype(int).tolist():
         merges.append((rows[first], rows[second]))
         rows.append(rows[first])
     return merges
@@ -110,17 +129,41 @@ def density(points: Floats, neighbours: int | None = None) -> Merges:
     sparseness = points.shape[1] * np.log(np.maximum(radius, 1e-12)) - np.log(inside.sum(axis=1))
     one, other = np.nonzero(np.triu(inside | inside.T, 1))
     order = np.lexsort((distances[one, other], np.logaddexp(sparseness[one], sparseness[other])))
-    ranks = np.triu(distances + len(order) + 1, 1)
-    ranks[one[order], other[order]] = np.arange(len(order)) + 1
-    tree = minimum_spanning_tree(ranks).tocoo()
-    return [(int(tree.row[link]), int(tree.col[link])) for link in np.argsort(tree.data, kind="stable")]
+    ranks = coo_array((np.arange(1.0, len(order) + 1), (one[order], other[order])), distances.shape)
+    links = _spanning_links(ranks)
+
+    groups = _joined(links, len(points))
+    rows = groups.argsort(kind="stable")
+    starts = np.flatnonzero(np.diff(groups[rows], prepend=-1))
+    to_groups = np.array([distances[members].min(axis=0) for members in np.split(rows, starts[1:])])
+    between = np.minimum.reduceat(to_groups[:, rows], starts, axis=1)
+    firsts = rows[starts].tolist()
+    # scipy takes a length near 0 for no link.
+    return links + [(firsts[one], firsts[other]) for one, other in _spanning_links(np.triu(between + 1, 1))]
 
 
-def two_stage(points: Floats, neighbours: int | None = None) -> Merges:
-    """Density linkage in which two clusters of K or more members wait until all smaller ones have joined."""
+def _spanning_links(lengths: coo_array | Floats) -> Merges:
+    """The merges of single linkage, which are the links of the shortest spanning tree, shortest first."""
+    tree = minimum_spanning_tree(lengths).tocoo()
+    order = np.argsort(tree.data, kind="stable")
+    return list(zip(tree.row[order].tolist(), tree.col[order].tolist(), strict=True))
+
+
+def _joined(merges: Merges, size: int) -> Labels:
+    """Each row's cluster after these merges."""
+    ends = np.array(merges, np.intp).reshape(-1, 2).T
+    links = coo_array((np.ones(len(merges)), tuple(ends)), (size, size))
+    return connected_components(links, directed=False)[1].astype(np.intp)
+
+
+def two_stage(points: Floats, neighbours: int | None = None, links: Merges | None = None) -> Merges:
+    """Density linkage in which two clusters of K or more members wait until all smaller ones have joined.
+
+    `links` are those of `density`, where they are known already.
+    """
     k = neighbours or smallest_cluster(len(points))
     clusters, early, late = hierarchy.DisjointSet(range(len(points))), [], []
-    for link in density(points, k):
+    for link in links or density(points, k):
         if min(map(clusters.subset_size, link)) < k:
             clusters.merge(*link)
             early.append(link)
@@ -134,7 +177,7 @@ def k_means(points: Floats, count: int) -> Labels:
     centres = _seeds(points, count)
     labels = np.full(len(points), -1)
     for _ in range(100):
-        previous, labels = labels, vq(points, centres)[0]
+        previous, labels = labels, vq(points, centres, check_finite=False)[0]
         if (labels == previous).all():
             break
         for cluster in np.unique(labels):
@@ -144,24 +187,29 @@ def k_means(points: Floats, count: int) -> Labels:
 
 def _seeds(points: Floats, count: int) -> Floats:
     """The first distinct rows, each later row replacing one of them if that spreads them further."""
-    distinct = points[np.sort(np.unique(points, axis=0, return_index=True)[1])]
-    seeds, apart = distinct[:count].copy(), None
-    for point in distinct[count:] if count > 1 else ():
-        if apart is None:
-            apart = cdist(seeds, seeds) + np.diag(np.full(count, np.inf))
-        away = cdist(point[None], seeds)[0]
-        closest = away.argmin()
-        if away[closest] > apart.min():
+    distinct = np.array(list({(point + 0.0).tobytes(): point for point in points}.values()))
+    seeds, rest = distinct[:count].copy(), distinct[count:]
+    while count > 1 and len(rest):
+        apart = cdist(seeds, seeds) + np.diag(np.full(count, np.inf))
+        # Few rows replace a seed, so the next that does is looked for among many at once.
+        aways = cdist(rest[:_SEED_BATCH], seeds)
+        closest, (least, second_least) = aways.argmin(axis=1), np.sort(aways)[:, :2].T
+        is_far = least > apart.min()
+        replaces = is_far | (second_least > apart.min(axis=1)[closest])
+        row = replaces.argmax() if replaces.any() else len(aways) - 1
+        if is_far[row]:
             one, other = divmod(int(apart.argmin()), count)
-            room = [min(np.delete(apart[a], b).min(), away[a]) for a, b in ((one, other), (other, one))]
-            seeds[one if room[0] <= room[1] else other], apart = point, None
-        elif np.partition(away, 1)[1] > apart[closest].min():
-            seeds[closest], apart = point, None
+            pairs = (one, other), (other, one)
+            room = [min(np.delete(apart[a], b).min(), aways[row, a]) for a, b in pairs]
+            seeds[one if room[0] <= room[1] else other] = rest[row]
+        elif replaces[row]:
+            seeds[closest[row]] = rest[row]
+        rest = rest[row + 1 :]
     return seeds
 
 
 # In order of preference, where two give the same score. The paper's winner is first.
-HIERARCHIES: dict[str, Callable[[Floats], Merges]] = {
+HIERARCHIES: dict[str, Callable[[Sample], Merges]] = {
     "ward_unsquared": partial(_scipy, "ward", 0.5),
     "ward": partial(_scipy, "ward", 1),
     "average": partial(_scipy, "average", 2),
@@ -173,32 +221,33 @@ HIERARCHIES: dict[str, Callable[[Floats], Merges]] = {
     "mcquitty": partial(_scipy, "weighted", 1),
     "complete": partial(_scipy, "complete", 1),
     "single": partial(_scipy, "single", 1),
-    "flexible": flexible,
-    "eml": eml,
-    "density": density,
-    "two_stage": two_stage,
+    "flexible": lambda sample: flexible(sample.points),
+    "eml": lambda sample: eml(sample.points),
+    "density": lambda sample: sample.density_links,
+    "two_stage": lambda sample: two_stage(sample.points, links=sample.density_links),
 }
 PROCEDURES = (*HIERARCHIES, "k_means")
 
 
 def cut(merges: Merges, counts: Iterable[int]) -> dict[int, Labels]:
     """The partition at each number of clusters. Heights can fall in some methods, so merges are counted."""
-    labels, wanted = np.arange(len(merges) + 1), set(counts)
-    found = {len(labels): labels.copy()}
-    for done, (first, second) in enumerate(merges, 1):
+    size, wanted = len(merges) + 1, set(counts)
+    early = size - max(wanted)
+    labels = _joined(merges[:early], size)
+    found = {size - early: labels.copy()}
+    for done, (first, second) in enumerate(merges[early:], early + 1):
         labels[labels == labels[second]] = labels[first]
-        if len(labels) - done in wanted:
-            found[len(labels) - done] = labels.copy()
+        found[size - done] = labels.copy()
     return {count: found[count] for count in sorted(wanted)}
 
 
-def partitions(points: Floats, procedure: str, most: int) -> dict[int, Labels]:
+def partitions(sample: Sample, procedure: str, most: int) -> dict[int, Labels]:
     """One procedure's partitions into 1 to `most` clusters, numbered from 0 in order of first row."""
     counts = range(1, most + 1)
     if procedure == "k_means" or most == 1:
-        found = {count: k_means(points, count) for count in counts}
+        found = {count: k_means(sample.points, count) for count in counts}
     else:
-        found = cut(HIERARCHIES[procedure](points), counts)
+        found = cut(HIERARCHIES[procedure](sample), counts)
     for count, labels in found.items():
         _, first_rows, dense = np.unique(labels, return_index=True, return_inverse=True)
         found[count] = first_rows.argsort().argsort()[dense]

@@ -30,12 +30,13 @@ class Mixture:
     @classmethod
     def fit(cls, points: Floats, labels: Labels, noise: float = NOISE) -> "Mixture":
         """Cluster g has covariance diag(s_g) R diag(s_g) + noise^2 I; R pools the standardised residuals."""
-        present, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        averaging = (labels == np.arange(len(present))[:, None]) / sizes[:, None]
+        sizes = np.bincount(labels)
+        labels, sizes = (np.cumsum(sizes > 0) - 1)[labels], sizes[sizes > 0]
+        averaging = (labels == np.arange(len(sizes))[:, None]) / sizes[:, None]
         means = averaging @ points
-        residuals = points - means[labels]
+        residuals = points - means.take(labels, axis=0)
         deviations = np.sqrt(averaging @ residuals**2)
-        standardised = residuals / np.where(deviations > 1e-9, deviations, np.inf)[labels]
+        standardised = residuals / np.where(deviations > 1e-9, deviations, np.inf).take(labels, axis=0)
         products = standardised.T @ standardised
         lengths = np.sqrt(np.maximum(products.diagonal(), 1e-300))
         correlation = products / lengths / lengths[:, None]
@@ -48,8 +49,9 @@ class Mixture:
 
     def log_densities(self, points: Floats) -> Floats:
         """log(share x density), for each cluster (rows) and point (columns)."""
-        whitened = (points - self.means[:, None]) @ self.whiteners.transpose(0, 2, 1)
-        return self.log_weights[:, None] - np.einsum("gnv,gnv->gn", whitened, whitened) / 2
+        whitened = self.whiteners @ points.T
+        whitened -= self.whiteners @ self.means[:, :, None]
+        return self.log_weights[:, None] - np.einsum("gvn,gvn->gn", whitened, whitened) / 2
 
 
 def held_out_log_likelihoods(points: Floats, labels: Labels, folds: Labels, noise: float = NOISE) -> Floats:
@@ -57,7 +59,7 @@ def held_out_log_likelihoods(points: Floats, labels: Labels, folds: Labels, nois
     result = np.full(len(points), np.nan)
     for fold in np.unique(folds) if len(points) > 1 else ():
         held = folds == fold
-        mixture = Mixture.fit(points[~held], labels[~held], noise)
+        mixture = Mixture.fit(points.compress(~held, axis=0), labels[~held], noise)
         result[held] = np.logaddexp.reduce(mixture.log_densities(points[held]))
     with np.errstate(invalid="ignore"):
         return np.logaddexp(result + np.log1p(-STRAY_SHARE), np.log(STRAY_SHARE))

@@ -14,15 +14,13 @@ from scipy.special import gammaln, xlogy
 from adherence.errors import InputError
 from adherence.stats.display import Printed, axes_for
 from adherence.stats.mems import poisson
+from adherence.stats.mems.labels import INTERVALS, PERCENTS
 from adherence.stats.mems.poisson import FOLDS, Floats, Ints
 from adherence.stats.mems.search import choose_powers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-INTERVALS = 100
-PERCENTS = np.arange(5, 101, 5)
-"""The points of a subject's time, in percent, at which curves are compared."""
 STANDARD_DOSES = 9.52
 """Doses due in one interval of the paper's median subject: 2 a day for 476 days, over 100 intervals."""
 MIN_DOSES, MIN_INTERVALS = 20, 20

@@ -18,11 +18,13 @@ Ints = NDArray[np.int64]
 FOLDS = 10
 MAX_TERMS = 5
 FAILED = -1e300
+# The 100 intervals, in whole vector registers. Loops of a fixed length are unrolled, and leave no remainder.
+WIDTH = 112
 
 # COUNT + f and EXPECTED + f have fold f set to zero; f = FOLDS is all the data.
 COUNT, EXPECTED = 0, FOLDS + 1
-LOG_TIME, ETA, MEAN, FULL_ETA, STEP, RESIDUAL, HELD_POWER, COEFFICIENT, COLUMN = range(
-    2 * FOLDS + 2, 2 * FOLDS + 11
+LOG_TIME, ETA, MEAN, FULL_ETA, FULL_RATE, STEP, RESIDUAL, HELD_POWER, COEFFICIENT, COLUMN = range(
+    2 * FOLDS + 2, 2 * FOLDS + 12
 )
 SYSTEM = COLUMN + MAX_TERMS
 ROWS = SYSTEM + MAX_TERMS
@@ -31,15 +33,15 @@ _kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc",
 
 
 def lay_out(counts: Floats, expected: Floats, times: Floats, folds: Ints) -> Floats:
-    """The array for one subject, padded with empty intervals to a whole number of vector registers."""
-    n = len(counts)
-    subject = np.zeros((ROWS, -(-n // 16) * 16))
+    """The array for one subject, padded with empty intervals. Each row starts a 64-byte line of the cache."""
+    n, memory = len(counts), np.zeros(ROWS * WIDTH + 8)
+    subject = memory[-memory.ctypes.data % 64 // 8 :][: ROWS * WIDTH].reshape(ROWS, WIDTH)
     training = folds != np.arange(FOLDS + 1)[:, None]
     subject[COUNT : COUNT + FOLDS + 1, :n] = counts * training
     subject[EXPECTED : EXPECTED + FOLDS + 1, :n] = expected * training
     subject[LOG_TIME] = np.log(times[-1])
     subject[LOG_TIME, :n] = np.log(times)
-    subject[HELD_POWER] = np.inf
+    subject[FULL_RATE], subject[HELD_POWER] = 1, np.inf
     return subject
 
 
@@ -59,12 +61,12 @@ def _move(subject: Floats, fold: int, share: float) -> float:
     """Add a share of STEP to the linear predictor, and return the training log-likelihood there."""
     eta, step, mean, residual = subject[ETA], subject[STEP], subject[MEAN], subject[RESIDUAL]
     counts, expected = subject[COUNT + fold], subject[EXPECTED + fold]
-    for i in range(len(eta)):
+    for i in range(WIDTH):
         eta[i] += share * step[i]
-    for i in range(len(eta)):
+    for i in range(WIDTH):
         mean[i] = expected[i] * _exp(eta[i])
     total = 0.0
-    for i in range(len(eta)):
+    for i in range(WIDTH):
         residual[i] = counts[i] - mean[i]
         total += counts[i] * eta[i] - mean[i]
     return total
@@ -79,14 +81,14 @@ def _solve(subject: Floats, terms: int) -> float:
     for j in range(terms):  # a row at a time of L D L', with 1 / D on the diagonal and D L' above it
         column = subject[COLUMN + j]
         gradient = diagonal = 0.0
-        for i in range(len(mean)):
+        for i in range(WIDTH):
             gradient += column[i] * residual[i]
             diagonal += column[i] * column[i] * mean[i]
         pivot = diagonal
         for k in range(j):
             other = subject[COLUMN + k]
             entry = 0.0
-            for i in range(len(mean)):
+            for i in range(WIDTH):
                 entry += column[i] * other[i] * mean[i]
             for m in range(k):
                 entry -= system[k, m] * system[m, j]
@@ -99,7 +101,7 @@ def _solve(subject: Floats, terms: int) -> float:
         system[j, j] = 1 / pivot
         solution[j] = gradient
         decrement += gradient * gradient * system[j, j]
-    for i in range(len(mean)):
+    for i in range(WIDTH):
         step[i] = 0.0
     for j in range(terms - 1, -1, -1):
         value = solution[j] * system[j, j]
@@ -107,7 +109,7 @@ def _solve(subject: Floats, terms: int) -> float:
             value -= system[k, j] * solution[k]
         solution[j] = value
         column = subject[COLUMN + j]
-        for i in range(len(mean)):
+        for i in range(WIDTH):
             step[i] += value * column[i]
     return decrement
 
@@ -120,7 +122,7 @@ def _maximise(subject: Floats, terms: int, fold: int, likelihood: float) -> bool
         if decrement < 0:
             return False
         if decrement < 1e-8:
-            for i in range(subject.shape[1]):
+            for i in range(WIDTH):
                 subject[ETA, i] += subject[STEP, i]
             return True
         share = 1.0
@@ -136,10 +138,19 @@ def _maximise(subject: Floats, terms: int, fold: int, likelihood: float) -> bool
 
 @_kernel
 def _restart(subject: Floats, fold: int, share_of_full: float) -> float:
-    for i in range(subject.shape[1]):
-        subject[ETA, i] = share_of_full * subject[FULL_ETA, i]
-        subject[STEP, i] = 0.0
-    return _move(subject, fold, 0.0)
+    """As `_move`, to the prescribed rate (0) or to the last fit to all the data (1), whose rates are known already."""
+    eta, mean, residual = subject[ETA], subject[MEAN], subject[RESIDUAL]
+    counts, expected = subject[COUNT + fold], subject[EXPECTED + fold]
+    full_eta, full_rate = subject[FULL_ETA], subject[FULL_RATE]
+    for i in range(WIDTH):
+        eta[i] = share_of_full * full_eta[i]
+    for i in range(WIDTH):
+        mean[i] = expected[i] * (1 - share_of_full + share_of_full * full_rate[i])
+    total = 0.0
+    for i in range(WIDTH):
+        residual[i] = counts[i] - mean[i]
+        total += counts[i] * eta[i] - mean[i]
+    return total
 
 
 @_kernel
@@ -148,18 +159,18 @@ def score(subject: Floats, powers: Ints) -> float:
 
     Leaves the linear predictor of the fit to all the data in FULL_ETA, which also starts the next fit.
     """
-    terms, n = len(powers), subject.shape[1]
-    everything = FOLDS + 0 * n  # not a literal, for which numba would compile every helper a second time
+    terms = len(powers)
+    everything = FOLDS + 0 * terms  # not a literal, for which numba would compile every helper a second time
     for j in range(terms):
         if subject[HELD_POWER, j] != powers[j]:
             subject[HELD_POWER, j] = powers[j]
-            for i in range(n):
+            for i in range(WIDTH):
                 subject[COLUMN + j, i] = math.exp(subject[LOG_TIME, i] * powers[j] / 100)
 
     # Start from the last fit's projection on these columns, unless the prescribed rate is a better start.
     prescribed = _restart(subject, everything, 0.0)
     _restart(subject, everything, 1.0)
-    for i in range(n):
+    for i in range(WIDTH):
         subject[RESIDUAL, i] += subject[MEAN, i] * subject[ETA, i]
         subject[ETA, i] = 0.0
     start = _move(subject, everything, 1.0) if _solve(subject, terms) >= 0 else FAILED
@@ -167,16 +178,18 @@ def score(subject: Floats, powers: Ints) -> float:
         start = _restart(subject, everything, 0.0)
     if not _maximise(subject, terms, everything, start):
         return FAILED
-    for i in range(n):
-        subject[FULL_ETA, i] = subject[ETA, i]
+    eta, full_eta, full_rate = subject[ETA], subject[FULL_ETA], subject[FULL_RATE]
+    for i in range(WIDTH):
+        full_eta[i] = eta[i]
+        full_rate[i] = _exp(eta[i])
 
-    total = -prescribed
+    counts, expected = subject[COUNT + FOLDS], subject[EXPECTED + FOLDS]
+    total = _restart(subject, everything, 1.0) - prescribed
     for fold in range(FOLDS):
         if not _maximise(subject, terms, fold, _restart(subject, fold, 1.0)):
             return FAILED
-        eta, counts, expected = subject[ETA], subject[COUNT + FOLDS], subject[EXPECTED + FOLDS]
         training = subject[EXPECTED + fold]
-        for i in range(n):
-            held_out = counts[i] * eta[i] - expected[i] * _exp(eta[i])
-            total += held_out if training[i] == 0 else 0.0
+        for i in range(WIDTH):
+            change = counts[i] * (eta[i] - full_eta[i]) - expected[i] * (_exp(eta[i]) - full_rate[i])
+            total += change if training[i] == 0 else 0.0
     return total if total > FAILED else FAILED

@@ -16,10 +16,11 @@ CONTRACTION_TOLERANCE = 3.84146 / 2  # the LCV ratio test: chi-square on 1 df at
 LEAST_GAIN = 0.005
 FLAT = 0.05
 
-_kernel = njit(cache=True, nogil=True)
+# Compiled apart, each step would optimise the whole of `score` again.
+_step = njit(inline="always")
 
 
-@_kernel
+@_step
 def _try(subject: Floats, powers: Ints, term: int, power: int) -> float:
     """The score with one power changed. Powers must differ, and only the intercept has power 0."""
     if power == 0 or not LOWEST <= power <= HIGHEST:
@@ -33,7 +34,7 @@ def _try(subject: Floats, powers: Ints, term: int, power: int) -> float:
     return result
 
 
-@_kernel
+@_step
 def _tune(subject: Floats, powers: Ints, term: int, best: float) -> float:
     """Move one power in steps of 1, 0.1 and 0.01 while the score rises, stopping where it is flat."""
     step = 100
@@ -53,7 +54,7 @@ def _tune(subject: Floats, powers: Ints, term: int, best: float) -> float:
     return best
 
 
-@_kernel
+@_step
 def _retune(subject: Floats, powers: Ints) -> float:
     best = score(subject, powers)
     for term in range(1, len(powers)):
@@ -61,7 +62,7 @@ def _retune(subject: Floats, powers: Ints) -> float:
     return best
 
 
-@_kernel
+@njit(cache=True, nogil=True)
 def choose_powers(subject: Floats, intervals: int) -> Ints:
     """The powers of the selected model."""
     powers = np.zeros(MAX_TERMS, np.int64)
