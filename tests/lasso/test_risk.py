@@ -74,3 +74,11 @@ def test_noise_gives_everyone_about_the_base_rate():
     features, _, _ = members(4, 1000)
     outcome = np.random.default_rng(5).random(1000) < 0.3
     assert np.abs(risk.fit_risk(features, outcome, np.arange(1000)).risk(features) - 0.3).mean() < 0.04
+
+
+def test_a_feature_that_is_constant_where_known_gets_no_slope():
+    features, outcome, _ = members(2, 3000)
+    for place, value in enumerate(np.log([2, 3, 5, 7, 11])):
+        features.insert(0, f"constant_{place}", np.where(features["pdc"].isna(), np.nan, value))
+    table = risk.fit_risk(features, outcome, np.arange(3000)).coefficient_table().set_index("term")
+    assert not table.loc[[f"constant_{place}" for place in range(5)], "estimate"].any()

@@ -71,7 +71,7 @@ def _fit(cohort: DuckDBPyRelation, members: DuckDBPyRelation) -> Results:
     from adherence.stats.lasso import risk
 
     def fit(rows: pd.DataFrame) -> "RiskModel":
-        return risk.fit_risk(rows[_USED], rows["outcome"].to_numpy(), rows["person_id"].to_numpy())
+        return risk.fit_risk(rows[_USED], rows["outcome"].to_numpy(), rows["person_id"])
 
     # Each fit keeps to one thread, and so to one order of sums. They share the cores instead.
     with threadpool_limits(1), ThreadPoolExecutor() as pool:

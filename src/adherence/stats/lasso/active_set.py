@@ -19,9 +19,9 @@ def minimise(hessian: np.ndarray, pull: np.ndarray, l1: float, start: np.ndarray
     """Minimise b'Hb/2 - pull'b + l1 |b|, from a start that is near."""
     slopes, signs = start.copy(), np.sign(start)
     for _ in range(_MOST_STEPS_PER_COLUMN * len(slopes)):
-        if len(active := np.flatnonzero(signs)):
+        if len(active := signs.nonzero()[0]):
             downhill = (pull - hessian @ slopes - l1 * signs)[active]
-            step, length = _direction(hessian[active][:, active], downhill, signs[active])
+            step, length = _direction(hessian.take(active, 0).take(active, 1), downhill, signs[active])
             shrinks = step * signs[active] < 0
             room = np.divide(-slopes[active], step, out=np.full(len(step), np.inf), where=shrinks)
             first = room.argmin()
@@ -35,7 +35,8 @@ def minimise(hessian: np.ndarray, pull: np.ndarray, l1: float, start: np.ndarray
         excess = np.where(signs == 0, np.abs(rest) - l1, 0)
         if excess.max() <= _SLACK:
             break
-        entering = excess.argmax()
+        # Of duplicate columns the first enters, whatever the rounding.
+        entering = (excess >= excess.max() - _SLACK / 10).argmax()
         signs[entering] = np.sign(rest[entering])
     return slopes
 
@@ -44,7 +45,7 @@ def _direction(hessian: np.ndarray, downhill: np.ndarray, signs: np.ndarray) -> 
     """A step for the active slopes, and the multiple of it at which the objective is least."""
     factor, step, failed_at = dposv(hessian, downhill)
     sound = failed_at - 1 if failed_at else len(hessian)
-    weak = np.flatnonzero(factor.diagonal()[:sound] ** 2 < _LEAST_PIVOT * hessian.diagonal()[:sound])
+    [weak] = (factor.diagonal()[:sound] ** 2 < _LEAST_PIVOT * hessian.diagonal()[:sound]).nonzero()
     dependent = weak[0] if len(weak) else sound
     if dependent == len(hessian):
         return step, 1.0

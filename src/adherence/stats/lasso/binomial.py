@@ -24,9 +24,12 @@ _LEAST_PROBABILITY = 1e-5  # cv.glmnet's floor when scoring
 class Binomial:
     """Methods give one result for each training set: without each fold in turn, and last with all rows."""
 
-    def __init__(self, folds: Sequence[Moments], pieces: Sequence[tuple[int, np.ndarray]]) -> None:
+    def __init__(
+        self, folds: Sequence[Moments], pieces: Sequence[tuple[int, np.ndarray]], rough: bool
+    ) -> None:
         """Takes over `pieces`: predictors are centred in place, and the outcome's line becomes ones."""
         self.folds = folds
+        self._tolerance = _FOLD_TOLERANCE if rough else _TOLERANCE
         self._training = list(training_sets(folds))
         self._centre = self._training[-1].mean[:-1]
         self._pieces = []
@@ -40,7 +43,7 @@ class Binomial:
         walkers = [
             _Walker(rows, left_out, self._basis(rows), alpha) for left_out, rows in enumerate(self._training)
         ]
-        walkers[-1].tolerance = _TOLERANCE
+        walkers[-1].tolerance = self._tolerance
         while moving := [walker for walker in walkers if walker.propose()]:
             points = np.array([walker.basis @ walker.trial for walker in moving])
             losses, gradients = self._losses(points, np.array([walker.left_out for walker in moving]))
@@ -105,11 +108,14 @@ class Binomial:
         losses, gradients = np.zeros(len(points)), np.zeros(points.shape)
         for fold, x, y in self._pieces:
             used = left_out != fold
-            linear = np.clip(points[used] @ x, -700, 700)
+            linear = points[used] @ x
+            np.clip(linear, -700, 700, out=linear)
             odds = np.exp(linear)
             odds += 1
-            losses[used] += np.log(odds).sum(axis=1) - linear @ y
-            gradients[used] += ((1 - y) - np.reciprocal(odds, out=odds)) @ x.T
+            losses[used] -= linear @ y
+            losses[used] += np.log(odds, out=linear).sum(axis=1)
+            residuals = np.subtract(1 - y, np.reciprocal(odds, out=odds), out=odds)
+            gradients[used] += (x @ residuals.T).T
         return losses, gradients
 
     def _hessian(self, point: np.ndarray, left_out: int) -> np.ndarray:

@@ -8,10 +8,9 @@ from operator import add
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
 
 from adherence.errors import InputError
+from adherence.stats.algebra import one_blas_thread
 from adherence.stats.design import MAX_COLUMNS
 from adherence.stats.formula import parse_formula
 from adherence.stats.lasso import curves, stream
@@ -38,6 +37,7 @@ class _Options:
     seed: int
     alternatives: bool | None
     best_subset: int | None
+    rough: bool = False
 
     def __post_init__(self) -> None:
         if self.family not in ("gaussian", "binomial"):
@@ -103,8 +103,12 @@ def lasso_matrix(
     seed: int = 0,
     alternatives: bool | None = None,
     best_subset: int | None = None,
+    rough: bool = False,
 ) -> LassoFit:
-    """As `lasso`, on a matrix with no missing values. `folds` is their number, or each row's fold."""
+    """As `lasso`, on a matrix with no missing values. `folds` is their number, or each row's fold.
+
+    With `rough`, a binomial path is solved only as closely as its folds are, to about five digits.
+    """
     try:
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     except (TypeError, ValueError):
@@ -128,14 +132,14 @@ def lasso_matrix(
             values[:-1], values[-1] = x[rows].T, y[rows]
             yield stream.Block(values, *(None if key is None else key[rows] for key in keys))
 
-    return _fit(blocks, names, "y", _Options(family, alpha, count, seed, alternatives, best_subset))
+    return _fit(blocks, names, "y", _Options(family, alpha, count, seed, alternatives, best_subset, rough))
 
 
 def _fit(blocks: stream.Blocks, names: list[str], outcome: str, options: _Options) -> LassoFit:
     size = _subset_size(len(names), options.best_subset)
-    # The products here are too small to gain from threads, and one thread always adds in the same order.
-    with threadpool_limits(1, "blas"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # reported as `path.converged`
+    with one_blas_thread(), warnings.catch_warnings():
+        # scikit-learn warns of not converging, which `path.converged` reports.
+        warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")
         family = _read(blocks, names, outcome, options)
         whole = reduce(add, family.folds)
         path, curve = curves.penalty_curve(family, options.alpha)
@@ -181,7 +185,7 @@ def _read(blocks: stream.Blocks, names: list[str], outcome: str, options: _Optio
     if not rows.deviation[:-1].any():
         raise InputError("Every predictor is constant.")
     if is_binomial:
-        return Binomial(folds, [(numbers[fold], values) for fold, values in pieces])
+        return Binomial(folds, [(numbers[fold], values) for fold, values in pieces], options.rough)
     return Gaussian(folds)
 
 

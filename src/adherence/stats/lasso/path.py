@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-import sklearn
 from scipy.linalg.lapack import dposv
-from sklearn.linear_model import enet_path
 
 from adherence.stats.lasso import active_set
 from adherence.stats.lasso.moments import Moments
@@ -17,6 +15,8 @@ SHORTEST_PATH = 5
 #: Coordinate descent crawls where columns are nearly equal, so after this many sweeps the rest is solved exactly.
 _MAX_SWEEPS = 50
 _FEW_PREDICTORS = 200
+#: Up to here the exact method, which starts from the last penalty's slopes, is the quicker by itself.
+_MOST_SOLVED_DIRECTLY = 100
 #: Of the optimality conditions, for a solution to count as converged.
 _MOST_VIOLATION = 1e-5
 
@@ -53,6 +53,11 @@ def solve(
     """Minimise b'Gb/2 - pull'b + l1 |b| + l2 b'b/2, and say whether that converged."""
     if l1 == 0:
         return dposv(gram + l2 * np.eye(len(gram)), pull)[1], True
+    if len(gram) <= _MOST_SOLVED_DIRECTLY:
+        slopes = active_set.minimise(gram + l2 * np.eye(len(gram)) if l2 else gram, pull, l1, start)
+        return slopes, bool(
+            _violations(pull - gram @ slopes - l2 * slopes, slopes, l1).max() <= _MOST_VIOLATION
+        )
     # Among many predictors, sweep only those in the model or near entering it, and then check the others.
     swept = (start != 0) | (len(gram) <= _FEW_PREDICTORS)
     slopes, rest = start.copy(), pull - gram @ start
@@ -62,9 +67,14 @@ def solve(
             part = gram if swept.all() else gram[np.ix_(swept, swept)]
             slopes[swept] = _descend(part, pull[swept], l1, l2, slopes[swept], total)
         rest = pull - gram @ slopes - l2 * slopes
-        violation = np.where(slopes == 0, np.abs(rest) - l1, np.abs(rest - l1 * np.sign(slopes)))
+        violation = _violations(rest, slopes, l1)
         if not (violation[~swept] > 0).any():
             return slopes, bool(violation.max() <= _MOST_VIOLATION)
+
+
+def _violations(rest: np.ndarray, slopes: np.ndarray, l1: float) -> np.ndarray:
+    """How far each slope is from being optimal, given the pull that is left on it."""
+    return np.where(slopes == 0, np.abs(rest) - l1, np.abs(rest - l1 * np.sign(slopes)))
 
 
 def _descend(
@@ -72,6 +82,9 @@ def _descend(
 ) -> np.ndarray:
     """Given a Gram matrix, scikit-learn reads the data only for its shape and for the outcome's sum of squares,
     `total`, so one stand-in row is enough."""
+    import sklearn  # which takes longer to import than most paths take to solve
+    from sklearn.linear_model import enet_path
+
     with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
         _, found, _, [sweeps] = enet_path(
             np.zeros((1, len(gram))),

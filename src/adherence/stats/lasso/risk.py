@@ -29,23 +29,37 @@ class _Encoding:
 
     @classmethod
     def learn(cls, features: pd.DataFrame) -> "_Encoding":
-        known = features.astype(float).dropna(axis=1, how="all")
-        low, high = (
-            known.quantile(0.001, interpolation="lower"),
-            known.quantile(0.999, interpolation="higher"),
-        )
-        missing = known.isna().mean()
-        return cls(low, high, known.clip(low, high, axis=1).mean(), missing[missing > 0])
+        facts = {}
+        for name, column in features.items():
+            values = column.to_numpy(float, na_value=np.nan)
+            if len(known := values[~np.isnan(values)]):
+                low, high = (
+                    np.quantile(known, 0.001, method="lower"),
+                    np.quantile(known, 0.999, method="higher"),
+                )
+                # The mean of a constant must be that constant exactly, or its rounding would mark the gaps.
+                mean = known.clip(low, high).mean().clip(low, high)
+                facts[name] = low, high, mean, 1 - len(known) / len(values)
+        table = pd.DataFrame(facts, ["low", "high", "mean", "missing"], dtype=float).T
+        return cls(table["low"], table["high"], table["mean"], table["missing"][table["missing"] > 0])
 
     @property
     def terms(self) -> list[str]:
         return [*self.mean.index, *(f"{name} missing" for name in self.share_missing.index)]
 
     def __call__(self, features: pd.DataFrame) -> np.ndarray:
-        values = features[self.mean.index].astype(float).to_numpy()
-        gaps = np.isnan(values[:, self.mean.index.get_indexer(self.share_missing.index)])
-        centred = np.clip(values, self.low.to_numpy(), self.high.to_numpy()) - self.mean.to_numpy()
-        return np.hstack([np.nan_to_num(centred), gaps - self.share_missing.to_numpy()])
+        lines = np.empty((len(self.terms), len(features)))
+        gap_lines = dict(zip(self.share_missing.index, lines[len(self.mean) :], strict=True))
+        for line, name in zip(lines, self.mean.index, strict=False):
+            np.clip(
+                features[name].to_numpy(float, na_value=np.nan), self.low[name], self.high[name], out=line
+            )
+            line -= self.mean[name]
+            gaps = np.isnan(line)
+            line[gaps] = 0
+            if name in gap_lines:
+                gap_lines[name][:] = gaps - self.share_missing[name]
+        return lines.T
 
 
 @dataclass(frozen=True)
@@ -99,7 +113,7 @@ class RiskModel:
         )
 
 
-def fit_risk(features: pd.DataFrame, outcome: np.ndarray, subjects: np.ndarray) -> RiskModel:
+def fit_risk(features: pd.DataFrame, outcome: np.ndarray, subjects: np.ndarray | pd.Series) -> RiskModel:
     """A logistic lasso at its best penalty, rescaled on held-out predictions to undo the shrinkage."""
     encoding = _Encoding.learn(features)
     x = encoding(features)
@@ -110,14 +124,15 @@ def fit_risk(features: pd.DataFrame, outcome: np.ndarray, subjects: np.ndarray) 
     )
     if not np.ptp(x, axis=0).any():
         return model
-    fit = lasso_matrix(x, outcome, family="binomial", folds=folds, alternatives=False)
+    # The folds set the scale of the slopes, so nothing is gained by solving the whole more closely than them.
+    fit = lasso_matrix(x, outcome, family="binomial", folds=folds, alternatives=False, rough=True)
     step = fit.curve.choose("min")
     slopes = fit.curve.coefficients[step, 1:]
     held_out = np.array([path[step, 1:] for path in fit.curve.fold_coefficients])
     if not slopes.any():
         return model
     # The columns are centred, so the folds' intercepts can be left out: they would leak each fold's own rate.
-    intercept, stretch = _logistic((x * held_out[folds]).sum(axis=1)[:, None], outcome)
+    intercept, stretch = _logistic(np.take_along_axis(x @ held_out.T, folds[:, None], axis=1), outcome)
     return replace(model, intercept=intercept, slopes=slopes * stretch) if stretch > 0 else model
 
 

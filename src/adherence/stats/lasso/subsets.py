@@ -14,7 +14,7 @@ import numpy as np
 Refit: TypeAlias = Callable[[list[int]], np.ndarray]
 
 _COLLINEAR = 1e-9  # the share of a predictor's variance that must be its own
-_CELLS = 100_000  # worked on at once by the exhaustive search
+_CELLS = 30_000  # worked on at once by the exhaustive search
 
 
 def subset_count(predictors: int, size: int) -> int:
@@ -50,36 +50,45 @@ def best_subsets(products: np.ndarray, size: int) -> list[list[int]]:
     """Try every subset of up to `size` predictors.
 
     Subsets that share their first members share those rows of a Cholesky factor, so each costs one more row.
+    A subset grows only by later predictors, so those that end alike are worked on together, without the earlier.
     """
     gram, floor, count = products[:-1, :-1], _floor(products), len(products) - 1
     best: dict[int, tuple[float, list[int]]] = {0: (0.0, [])}
 
+    def offer(total: float, members: list[int]) -> None:
+        """Ties go to the first, whatever the rounding."""
+        most, holder = best.get(len(members), (-1.0, []))
+        if total > most * (1 + 1e-10) or (total >= most * (1 - 1e-10) and members < holder):
+            best[len(members)] = total, members
+
     def extend(
         members: np.ndarray, factor: np.ndarray, pull: np.ndarray, variance: np.ndarray, explained: np.ndarray
     ) -> None:
-        """Each argument has a row per subset; `pull` and `variance` are what its members leave."""
-        depth = members.shape[1] + 1
-        gains = _gains(pull, variance, floor)
-        is_open = (gains >= 0) & (np.arange(count) > members.max(axis=1, initial=-1)[:, None])
-        parents, added = np.nonzero(is_open)
+        """Each argument has a row per subset. `pull` and `variance` are what its members leave of the last predictors."""
+        first = count - pull.shape[1]
+        gains = _gains(pull, variance, floor[first:])
+        is_open = (gains >= 0) & (np.arange(first, count) > members.max(axis=1, initial=-1)[:, None])
+        added, parents = np.nonzero(is_open.T)
         if not len(parents):
             return
         totals = explained[parents] + gains[parents, added]
-        top = _first_best(totals)
-        if depth not in best or totals[top] > best[depth][0] * (1 + 1e-10):
-            best[depth] = totals[top], [*members[parents[top]].tolist(), int(added[top])]
-        step = max(1, _CELLS // count)
-        for start in range(0, len(parents) if depth < size else 0, step):
-            parent, new = parents[start : start + step], added[start : start + step]
+        tied = np.flatnonzero(totals >= totals.max() * (1 - 1e-10))
+        offer(totals.max(), min(np.column_stack([members[parents[tied]], first + added[tied]]).tolist()))
+        start, stop = 0, np.searchsorted(added, count - first - 1) if members.shape[1] + 1 < size else 0
+        while start < stop:
+            later = slice(added[start] + 1, None)
+            some = slice(start, min(start + 1 + _CELLS // (count - first - later.start), stop))
+            parent, new, start = parents[some], added[some], some.stop
             root = np.sqrt(variance[parent, new])[:, None]
-            earlier = factor[parent]
-            row = (gram[new] - np.einsum("sd,sdp->sp", factor[parent, :, new], earlier)) / root
+            earlier = factor[parent, :, later]
+            shared = np.einsum("sd,sdp->sp", factor[parent, :, new], earlier)
+            row = (gram[first:, first:][new, later] - shared) / root
             extend(
-                np.column_stack([members[parent], new]),
+                np.column_stack([members[parent], first + new]),
                 np.concatenate([earlier, row[:, None]], axis=1),
-                pull[parent] - row * (pull[parent, new][:, None] / root),
-                variance[parent] - row**2,
-                totals[start : start + step],
+                pull[parent, later] - row * (pull[parent, new][:, None] / root),
+                variance[parent, later] - row**2,
+                totals[some],
             )
 
     if size:
