@@ -99,7 +99,7 @@ def _forecast(counts: pd.DataFrame, rows: pd.DataFrame, year: int) -> tuple[pd.D
     if len(earlier) and len(started):
         from adherence.stats.forecast import members
 
-        if members.can_learn_from(earlier[earlier["fills"] > 0]):
+        if members.can_learn_from(earlier):
             found = members.forecast(earlier, started)
             estimates = found.rates.assign(method="member_model").combine_first(estimates)
             chances = started.join(found.chances)
@@ -148,18 +148,18 @@ def _backtest(counts: pd.DataFrame, members: DuckDBPyRelation) -> pd.DataFrame:
 
 def _discrimination(chances: pd.DataFrame) -> pd.DataFrame:
     """The area under the ROC curve of the members' chances, and of their PDC to date, by Mann and Whitney's ranks."""
-    ended = chances[chances["ends_in_measure"] == 1]
-    scores = ended[RATE].assign(
-        auc=ended.get("chance_adherent", np.nan),
-        pdc_to_date_auc=-ended["days_missed"] / ended["days_in_period"].clip(lower=1),
-    )
-    keys = [ended[name] for name in RATE]
-    outcomes = ended["ends_adherent"].groupby(keys)
-    adherent, others = outcomes.sum(), outcomes.size() - outcomes.sum()
-    ranks = scores.groupby(RATE).rank().mul(ended["ends_adherent"], axis=0).groupby(keys).sum()
-    return ranks.sub(adherent * (adherent + 1) / 2, axis=0).div(
-        (adherent * others).replace(0, np.nan), axis=0
-    )
+    used = [*RATE, "ends_adherent", "chance_adherent", "days_missed", "days_in_period"]
+    ended = chances.reindex(columns=used)[chances["ends_in_measure"] == 1]
+    ended["pdc_to_date"] = -ended["days_missed"] / ended["days_in_period"].clip(lower=1)
+    by_rate = ended.groupby(RATE)
+    rate, sizes, outcomes = by_rate.ngroup().to_numpy(), by_rate.size(), ended["ends_adherent"].to_numpy()
+    adherent = np.bincount(rate, outcomes)
+    pairs = adherent * (sizes.to_numpy() - adherent)
+    areas = {}
+    for name, score in {"auc": "chance_adherent", "pdc_to_date_auc": "pdc_to_date"}.items():
+        ranks = np.bincount(rate, np.nan_to_num(by_rate[score].rank().to_numpy() * outcomes))
+        areas[name] = (ranks - adherent * (adherent + 1) / 2) / np.where(pairs > 0, pairs, np.nan)
+    return pd.DataFrame(areas, sizes.index)
 
 
 def _star_chances(rates: pd.DataFrame, cut_points: pd.DataFrame) -> pd.DataFrame:
