@@ -1,13 +1,18 @@
-"""Adaptive Gauss-Hermite integration over each subject's random effects: the joint model's compiled loop."""
+"""Adaptive Gauss-Hermite integration over each subject's random effects.
+
+Subjects are worked on together, in plain numpy. A compiled loop would be up to twice as fast, but loading one takes
+longer than a study of a few thousand subjects takes to fit.
+"""
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 # Points along each axis, by number of random effects.
 POINTS = {1: 21, 2: 9, 3: 7, 4: 5}
+# The size of the arrays that are worked on at once, which should stay in the processor's cache.
+_CELLS = 100_000
 
 
 class Posterior(NamedTuple):
@@ -18,6 +23,19 @@ class Posterior(NamedTuple):
     surprise_by_effect: np.ndarray  # E[(event - hazard) v]: rows x effects
 
 
+class _Rows(NamedTuple):
+    """Each is subjects x rows, filled up with rows of no weight. `loading` has effects before those."""
+
+    log_hazard: np.ndarray
+    weight: np.ndarray
+    event: np.ndarray
+    loading: np.ndarray
+
+    def hazard_at(self, v: np.ndarray) -> np.ndarray:
+        return self.weight * np.exp(self.log_hazard + np.einsum("ank,an->nk", self.loading, v))
+
+
+@np.errstate(all="ignore")
 def integrate(
     precision: np.ndarray,
     linear: np.ndarray,
@@ -35,33 +53,25 @@ def integrate(
     at every call. The moments that come with it give the likelihood's gradient, by Fisher's identity.
     """
     effects, subjects = linear.shape
-    result = Posterior(
-        np.empty(subjects),
-        np.empty((effects, subjects)),
-        np.empty((effects, effects, subjects)),
-        np.empty(len(weight)),
-        np.empty(loading.shape),
-    )
-    axis, grid, log_weights = _grid(effects)
-    longest = int(np.diff(offsets).max())
-    inputs = [
-        np.ascontiguousarray(part)
-        for part in (precision, linear, offsets, log_hazard, loading, weight, event)
-    ]
-    arguments = [
-        *inputs,
-        axis,
-        grid,
-        log_weights,
-        np.empty((longest, len(log_weights))),
-        np.empty((longest, effects)),
-        np.empty((effects + 2, len(log_weights))),
-        np.empty((effects + 3, effects)),
-        np.empty(len(axis)),
-        *result,
-    ]
-    _integrate(*arguments)
-    return result
+    log_integral, mean, square = (np.empty((*[effects] * depth, subjects)) for depth in range(3))
+    # The extra row at the end fills up the subjects who have fewer rows than others.
+    given = np.pad(np.vstack([log_hazard, weight, event, loading.T]), ((0, 0), (0, 1)))
+    surprises = np.empty((1 + effects, given.shape[1]))
+    counts = np.diff(offsets)
+    waiting, width = np.argsort(-counts, kind="stable"), POINTS[effects]
+    while len(waiting):
+        places = np.arange(counts[waiting[0]])
+        cells = max(len(places), width) * width ** max(effects - 1, 1)
+        some, waiting = np.split(waiting, [1 + _CELLS // cells])
+        rows = np.where(places < counts[some, None], offsets[some, None] + places, -1)
+        own = given.take(rows, axis=1)
+        part = _integrate(
+            precision.take(some, -1), linear.take(some, -1), _Rows(own[0], own[1], own[2], own[3:])
+        )
+        log_integral[some], mean[:, some], square[:, :, some] = part[:3]
+        for line, values in zip(surprises, [part.surprise, *part.surprise_by_effect], strict=True):
+            line[rows] = values
+    return Posterior(log_integral, mean, square, surprises[0, :-1], surprises[1:, :-1].T)
 
 
 @cache
@@ -73,151 +83,86 @@ def _grid(effects: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return axis, np.ascontiguousarray(axis[index]), log_weights[index].sum(axis=0)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _integrate(
-    precision: np.ndarray,
-    linear: np.ndarray,
-    offsets: np.ndarray,
-    log_hazard: np.ndarray,
-    loading: np.ndarray,
-    weight: np.ndarray,
-    event: np.ndarray,
-    axis: np.ndarray,
-    grid: np.ndarray,
-    log_weights: np.ndarray,
-    hazards: np.ndarray,
-    reach: np.ndarray,
-    on_grid: np.ndarray,
-    small: np.ndarray,
-    factors: np.ndarray,
-    log_integral: np.ndarray,
-    mean: np.ndarray,
-    square: np.ndarray,
-    surprise: np.ndarray,
-    surprise_by_effect: np.ndarray,
-) -> None:
-    # Scalar loops on buffers handed in: array expressions and allocation would triple the time to compile.
-    effects, points = grid.shape
-    width = len(axis)
-    root, mode, step, pull = small, small[effects], small[effects + 1], small[effects + 2]
-    values, mass, tilted = on_grid, on_grid[effects], on_grid[effects + 1]
-    for subject in range(len(log_integral)):
-        first, rows = offsets[subject], offsets[subject + 1] - offsets[subject]
-        total = 0.0
-        for a in range(effects):
-            mode[a] = 0.0
-            pull[a] = linear[a, subject]
-        for k in range(first, first + rows):
-            total += event[k] * log_hazard[k]
-            for a in range(effects):
-                pull[a] += event[k] * loading[k, a]
+def _integrate(precision: np.ndarray, linear: np.ndarray, rows: _Rows) -> Posterior:
+    """On the grid v = mode + scale'x. The surprises come back in the shapes of the rows' weights and loadings."""
+    effects, subjects = linear.shape
+    axis, grid, log_weights = _grid(effects)
+    pull = linear + np.einsum("ank,nk->an", rows.loading, rows.event)
+    mode, scale = _mode(precision, pull, rows)
+    hazard, restoring = rows.hazard_at(mode), _times(precision, mode)
 
-        # Newton's method for the mode. The first step ignores the hazard, to start from the marker's answer.
-        for iteration in range(200):
-            for a in range(effects):
-                step[a] = pull[a]
-                for b in range(effects):
-                    step[a] -= precision[a, b, subject] * mode[b]
-                    root[a, b] = precision[a, b, subject]
-            for k in range(first, first + (rows if iteration else 0)):
-                exponent = log_hazard[k]
-                for a in range(effects):
-                    exponent += loading[k, a] * mode[a]
-                hazard = weight[k] * np.exp(exponent)
-                for a in range(effects):
-                    step[a] -= hazard * loading[k, a]
-                    for b in range(a + 1):
-                        root[a, b] += hazard * loading[k, a] * loading[k, b]
-            distance = 0.0
-            for a in range(effects):
-                for b in range(a + 1):
-                    entry = root[a, b]
-                    for c in range(b):
-                        entry -= root[a, c] * root[b, c]
-                    root[a, b] = np.sqrt(entry) if a == b else entry / root[b, b]
-                for b in range(a):
-                    step[a] -= root[a, b] * step[b]
-                step[a] /= root[a, a]
-                distance += step[a] * step[a]
-            for a in range(effects - 1, -1, -1):
-                for b in range(a + 1, effects):
-                    step[a] -= root[b, a] * step[b]
-                step[a] /= root[a, a]
-                mode[a] += step[a]
-            if iteration and not distance > 1e-8:
-                break
+    # The Gaussian part of the log integrand is a quadratic in x.
+    monomials = np.vstack([grid, *(grid[:, None] * grid)])
+    curvature = _sandwich(scale, precision)
+    mass = np.vstack([_times(scale, pull - restoring), *(curvature / -2)]).T @ monomials + log_weights
+    first, others = _hazard_factors(np.einsum("abn,bnk->ank", scale, rows.loading), axis)
+    first *= hazard[:, None]
+    mass -= (others @ first.mT).reshape(subjects, -1)
 
-        # The grid v = mode + root^-T x, and the Gaussian part of the integrand on it.
-        for a in range(effects - 1, -1, -1):
-            total -= np.log(root[a, a])
-            scale = 1 / root[a, a]
-            for g in range(points):
-                values[a, g] = mode[a] + grid[a, g] * scale
-            for b in range(a + 1, effects):
-                lean, centre = root[b, a] * scale, mode[b]
-                for g in range(points):
-                    values[a, g] -= lean * (values[b, g] - centre)
-        for g in range(points):
-            mass[g] = log_weights[g]
-        for a in range(effects):
-            for g in range(points):
-                mass[g] += pull[a] * values[a, g]
-            for b in range(effects):
-                half = precision[a, b, subject] / 2
-                for g in range(points):
-                    mass[g] -= half * values[a, g] * values[b, g]
+    peak = mass[:, len(log_weights) // 2].copy()
+    mass = np.exp(mass - peak[:, None])
+    total = mass.sum(axis=1)
+    mass /= total[:, None]
+    at_mode = np.einsum("nk,nk->n", rows.event, rows.log_hazard) + np.sum(
+        (pull - restoring / 2) * mode, axis=0
+    )
+    log_integral = at_mode + peak + np.log(total) + np.log(np.einsum("aan->an", scale)).sum(axis=0)
 
-        # exp(loading'v) is a product over the grid's axes, and each axis is symmetric about zero,
-        # so a row costs a handful of exponentials, not one for every point.
-        for k in range(rows):
-            exponent = log_hazard[first + k]
-            for a in range(effects):
-                exponent += loading[first + k, a] * mode[a]
-                entry = loading[first + k, a]
-                for b in range(a):
-                    entry -= root[a, b] * reach[k, b]
-                reach[k, a] = entry / root[a, a]
-            row = hazards[k]
-            row[0] = weight[first + k] * np.exp(exponent)
-            filled = np.uint64(1)
-            for a in range(effects):
-                factors[width // 2] = 1.0
-                for j in range(width // 2):
-                    factors[j] = np.exp(reach[k, a] * axis[j])
-                    factors[width - 1 - j] = 1 / factors[j]
-                for j in range(width - 1, -1, -1):
-                    factor, base = factors[j], np.uint64(j) * filled
-                    for i in range(filled):
-                        row[base + i] = row[i] * factor
-                filled *= np.uint64(width)
-            for g in range(points):
-                mass[g] -= row[g]
+    x_mean, x_square = np.split(monomials @ mass.T, [effects])
+    to_v = scale.swapaxes(0, 1)
+    shift = _times(to_v, x_mean)
+    mean = mode + shift
+    square = _sandwich(to_v, x_square.reshape(scale.shape)) + mean[:, None] * mean - shift[:, None] * shift
 
-        peak = mass[points // 2]
-        integral = 0.0
-        for g in range(points):
-            mass[g] = np.exp(mass[g] - peak)
-            integral += mass[g]
-        log_integral[subject] = total + peak + np.log(integral)
+    mass = mass.reshape(subjects, -1, len(axis))
+    by_first, by_others = (mass.mT @ others) * first, (mass @ first) * others
+    expected = np.einsum("ngk->nk", by_first)
+    by_x = np.hstack([axis[None] @ by_first, grid[1:, :: len(axis)] @ by_others])
+    by_v = expected * mode[:, :, None] + np.einsum("abn,nbk->ank", to_v, by_x)
+    return Posterior(log_integral, mean, square, rows.event - expected, rows.event * mean[:, :, None] - by_v)
 
-        for k in range(rows):
-            moment = 0.0
-            for g in range(points):
-                moment += mass[g] * hazards[k, g]
-            surprise[first + k] = event[first + k] - moment / integral
-        for a in range(effects):
-            centre = 0.0
-            for g in range(points):
-                tilted[g] = mass[g] * values[a, g] / integral
-                centre += tilted[g]
-            mean[a, subject] = centre
-            for b in range(effects):
-                moment = 0.0
-                for g in range(points):
-                    moment += tilted[g] * values[b, g]
-                square[a, b, subject] = moment
-            for k in range(rows):
-                moment = 0.0
-                for g in range(points):
-                    moment += tilted[g] * hazards[k, g]
-                surprise_by_effect[first + k, a] = event[first + k] * centre - moment
+
+def _mode(precision: np.ndarray, pull: np.ndarray, rows: _Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Newton's method from the marker's own answer. It also gives the inverse root of the curvature."""
+    scale = _inverse_root(precision)
+    mode = _times(scale.swapaxes(0, 1), _times(scale, pull))
+    for _ in range(200):
+        weighted = rows.hazard_at(mode) * rows.loading
+        scale = _inverse_root(precision + np.einsum("ank,bnk->abn", weighted, rows.loading))
+        step = _times(scale, pull - _times(precision, mode) - np.einsum("ank->an", weighted))
+        mode += _times(scale.swapaxes(0, 1), step)
+        if not (np.sum(step**2, axis=0) > 1e-8).any():
+            break
+    return mode, scale
+
+
+def _hazard_factors(reach: np.ndarray, axis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """exp(reach'x) as a factor for the grid's first axis and one for the others, each subjects x points x rows.
+
+    A sum of their product over the rows or over the grid is then a matrix product, and needs few exponentials.
+    """
+    _, subjects, rows = reach.shape
+    factors = np.einsum("ank,g->angk", reach, axis, order="C")
+    first, *later = np.exp(factors, out=factors)
+    others = later[0] if later else np.ones((subjects, 1, rows))
+    for factor in later[1:]:
+        others = (factor[:, :, None] * others[:, None]).reshape(subjects, len(axis) * others.shape[1], rows)
+    return first, others
+
+
+def _inverse_root(matrices: np.ndarray) -> np.ndarray:
+    """The inverse of each subject's Cholesky factor. Unlike LAPACK's, a failure is NaN for that subject alone."""
+    size = len(matrices)
+    both = np.concatenate([matrices, np.broadcast_to(np.eye(size)[:, :, None], matrices.shape)], axis=1)
+    for row in range(size):
+        both[row] /= np.sqrt(both[row, row])
+        both[row + 1 :] -= both[row, row + 1 : size, None] * both[row]
+    return both[:, size:]
+
+
+def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("abn,bn->an", matrices, vectors)
+
+
+def _sandwich(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    return np.einsum("acn,dcn->adn", np.einsum("abn,bcn->acn", outer, inner), outer)
