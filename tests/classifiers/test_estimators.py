@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
@@ -183,3 +184,11 @@ def test_flexible_classifiers_learn_a_pure_interaction(name):
     X, new = np.random.default_rng(0).normal(size=(2, 1500, 8))
     model = make_classifier(name).fit(X, X[:, 0] * X[:, 1] > 0)
     assert model.score(new, new[:, 0] * new[:, 1] > 0) > 0.8
+
+
+def test_the_forest_is_scikit_learns():
+    rng = np.random.default_rng(0)
+    X = np.vstack([np.zeros(6), np.ones(6), rng.random((80, 6))])
+    y, new = np.digitize(X[:, 0] + rng.normal(0, 0.3, len(X)), [0.4, 1.2]), rng.random((30, 6))
+    theirs = RandomForestClassifier(random_state=3).fit(X, y).predict_proba(new)
+    assert make_classifier("random_forest", seed=3).fit(X, y).predict_proba(new) == pytest.approx(theirs)

@@ -23,7 +23,9 @@ def fit_analyses(job: Job) -> pa.Table:
             fits[name] = Fit(
                 _fit, options, *tables_of(job, analysis), has_order, threads=job.settings.threads
             )
-    return pack(job, "classifiers", fits, check=lambda options, table, _: _plan(options, table))
+    # A lone study makes its own plan before anything else.
+    check = (lambda options, table, _: _plan(options, table)) if len(fits) > 1 else None
+    return pack(job, "classifiers", fits, check=check)
 
 
 def _plan(options: ClassifierAnalysis, table: DuckDBPyRelation) -> "StudyPlan":

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
@@ -20,6 +19,7 @@ from adherence.stats.classifiers.base import Columns, MixedClassifier, UnitEncod
 from adherence.stats.classifiers.pruning import PruningPath
 
 CART_FOLDS = 5
+FOREST_TREES = 100
 
 
 class _Encoded(MixedClassifier):
@@ -42,10 +42,26 @@ class _Encoded(MixedClassifier):
 
 
 class RandomForest(_Encoded):
-    """100 random trees, each on a bootstrap sample."""
+    """100 random trees, each on a bootstrap sample.
+
+    They are the very trees of scikit-learn's `RandomForestClassifier`, which on a study's few hundred rows takes
+    longer to set up each tree than to grow it.
+    """
 
     def _train(self, X: np.ndarray, y: np.ndarray) -> Any:
-        return RandomForestClassifier(100, max_features="sqrt", random_state=self.random_state).fit(X, y)
+        X, generator = X.astype(np.float32), np.random.RandomState(self.random_state)
+        trees = []
+        for seed in generator.randint(np.iinfo(np.int32).max, size=FOREST_TREES):
+            generator.seed(seed)
+            draws = np.bincount(generator.randint(0, len(y), len(y)), minlength=len(y)).astype(float)
+            generator.seed(seed)
+            tree = DecisionTreeClassifier(max_features="sqrt", random_state=generator)
+            trees.append(tree.fit(X, y, draws, check_input=False).tree_)
+        return trees
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        encoded = self.encoder_(X).astype(np.float32)
+        return sum(tree.predict(encoded) for tree in self.model_) / FOREST_TREES
 
 
 class RandomTree(_Encoded):
