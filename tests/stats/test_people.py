@@ -8,6 +8,10 @@ from adherence.stats.baseline import baseline_table
 from adherence.stats.people import count_people, person_columns
 
 
+def people_in(table, persons):
+    return count_people(np.ones(len(table), bool), [pd.factorize(table[name])[0] for name in persons])
+
+
 def visits(people, each, ids):
     random, owner = np.random.default_rng(people), np.repeat(np.arange(people), each)
     columns = {
@@ -26,14 +30,14 @@ def visits(people, each, ids):
 @pytest.mark.parametrize("dropped", [[], ["visit"], ["arm", "age"]])
 def test_repeated_people_are_never_overcounted(ids, people, dropped):
     table = visits(people, 15, ids).drop(columns=dropped)
-    assert people / 2 < count_people(table, person_columns(table)) <= people
+    assert people / 2 < people_in(table, person_columns(table)) <= people
 
 
 def test_a_unique_id_of_the_visit_does_not_hide_the_person():
     table = visits(8, 15, str).rename(columns={"row": "id"})
-    assert count_people(table, person_columns(table)) == 8
+    assert people_in(table, person_columns(table)) == 8
     table = table.rename(columns={"x": "Patient Name"})
-    assert count_people(table, person_columns(table, subject="id")) == 8
+    assert people_in(table, person_columns(table, subject="id")) == 8
 
 
 def test_a_table_of_one_row_each_keeps_all_its_people():
@@ -45,7 +49,7 @@ def test_a_table_of_one_row_each_keeps_all_its_people():
     table["dose"] = table.arm.map({"low": 1, "high": 2, "none": 0})
     assert person_columns(table) == []
     table["site"], table["subject_id"] = random.integers(0, 20, 300).astype(str), range(300)
-    assert count_people(table, person_columns(table)) == 300
+    assert people_in(table, person_columns(table)) == 300
 
 
 def test_a_baseline_table_counts_the_people_at_each_level():
@@ -63,4 +67,4 @@ def test_a_baseline_table_counts_the_people_at_each_level():
 def test_the_people_of_real_studies_are_found_without_the_id_s_name(reference, study, people):
     table = pd.read_csv(reference / "data" / "studies" / f"{study}.csv")
     table = table.rename(columns={table.columns[0]: "x"})
-    assert count_people(table, person_columns(table)) == people
+    assert people_in(table, person_columns(table)) == people

@@ -19,6 +19,8 @@ from adherence.settings.schema import ANALYSIS_KINDS
 from adherence.small_cells import FEWEST
 
 MOST_LEVELS = 1000
+# A query counts as many columns as make about this many values.
+_VALUES_PER_QUERY = 500_000
 SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("setting", "analysis", "column_name", "level")]
     + [(name, pa.int64()) for name in ("people", "row_count")]
@@ -50,22 +52,43 @@ def _counts(analysis: Analysis, source: DuckDBPyRelation | InOrder) -> Iterator[
         (table if isinstance(source, InOrder) else table.order("hash(*columns(*))")).limit(SAMPLE_ROWS).df()
     )
     persons = person_columns(sample, getattr(analysis, "subject", None))
-    people = (
-        f"least({', '.join(['count(*)', *(f'nullif(count(distinct {sql.name(p)}), 0)' for p in persons)])})"
-    )
-    yield None, None, *table.aggregate(f"{people}, count(*)").fetchall()[0]
+    ids = [f"{sql.name(name)} as person_{place}" for place, name in enumerate(persons)]
+    counts = ["count(*)", *(f"nullif(count(distinct person_{place}), 0)" for place in range(len(persons)))]
+    totals = f"least({', '.join(counts)}) as people, count(*) as row_count"
+    [(people, rows)] = table.select(", ".join(ids or ["true"])).aggregate(totals).fetchall()
+    yield None, None, people, rows
 
     options = json.dumps(analysis.model_dump(mode="json", exclude={"data"}), ensure_ascii=False)
     uses_all = re.search(r"[~+(]\s*\.", options)
-    for column in table.columns:
-        if not uses_all and json.dumps(column, ensure_ascii=False)[1:-1] not in options:
-            continue
-        value = f"{sql.name(column)}::varchar"
-        if sample[column].nunique() > MOST_LEVELS:
-            continue
-        known = table.filter(f"{value} is not null")
-        levels = known.aggregate(f"{value}, {people}, count(*)", value).order("2 desc, 3 desc, 1")
-        if found := levels.limit(MOST_LEVELS).fetchall():
-            apart = known.filter(f"{value} != {sql.text(found[0][0])}")
-            yield column, None, *apart.aggregate(f"{people}, count(*)").fetchall()[0]
-            yield from ((column, *level) for level in found if level[1] >= FEWEST)
+    used = [
+        name for name in table.columns if uses_all or json.dumps(name, ensure_ascii=False)[1:-1] in options
+    ]
+    counted = [name for name in used if sample[name].nunique() <= MOST_LEVELS]
+    step = 1 + _VALUES_PER_QUERY // max(rows, 1)
+    for start in range(0, len(counted), step):
+        yield from _levels(table, counted[start : start + step], ids, totals)
+
+
+def _levels(
+    table: DuckDBPyRelation, columns: list[str], ids: list[str], totals: str
+) -> Iterator[tuple[Any, ...]]:
+    """For each column, the totals apart from its commonest level, and then those of each level that may be named."""
+    values = ", ".join(f"{sql.name(name)}::varchar" for name in columns)
+    stacked = [*ids, f"unnest(range({len(columns)})) as place", f"unnest([{values}]) as level"]
+    cells = table.select(", ".join(stacked)).filter("level is not null")
+    ranked = cells.aggregate(f"place, level, {totals}", "place, level").select(
+        "*, row_number() over (partition by place order by people desc, row_count desc, level) as standing"
+    )
+    kept = ranked.filter(f"standing = 1 or (standing <= {MOST_LEVELS} and people >= {FEWEST})")
+    found: dict[int, list[list[Any]]] = {}
+    for place, *level, _ in kept.order("place, standing").fetchall():
+        found.setdefault(place, []).append(level)
+
+    commonest = ", ".join(
+        sql.text(found[place][0][0] if place in found else "") for place in range(len(columns))
+    )
+    others = cells.filter(f"level != [{commonest}][place + 1]").aggregate(f"place, {totals}", "place")
+    apart = {place: counts for place, *counts in others.fetchall()}
+    for place, levels in found.items():
+        yield columns[place], None, *apart.get(place, (0, 0))
+        yield from ((columns[place], *level) for level in levels if level[1] >= FEWEST)

@@ -26,11 +26,14 @@ def triangle_of(matrix: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.qr(np.vstack(blocks), mode="r"))
 
 
-def whitening(matrix: np.ndarray) -> np.ndarray:
-    """An upper triangle T for which `matrix @ T` has orthogonal columns with mean square 1."""
+def whitening(matrix: np.ndarray, rows: int | None = None) -> np.ndarray:
+    """An upper triangle T for which `matrix @ T` has orthogonal columns with mean square 1.
+
+    A matrix's `triangle_of` may stand in for it, with the number of its `rows`.
+    """
     triangle = triangle_of(matrix)
     triangle *= np.sign(np.diag(triangle))[:, None]
-    return solve_triangular(triangle, np.eye(len(triangle))) * np.sqrt(len(matrix))
+    return solve_triangular(triangle, np.eye(len(triangle))) * np.sqrt(rows or len(matrix))
 
 
 def totals_by(groups: np.ndarray | None, rows: np.ndarray) -> np.ndarray:

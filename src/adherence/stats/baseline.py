@@ -1,6 +1,7 @@
 """The table of baseline characteristics ("Table 1") of any study table, overall and by group."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,24 @@ SCHEMA = pa.schema(
 """The columns of `baseline_table`, for `pyarrow.Table.from_pandas`."""
 
 Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Which rows are in each group, and the codes of each column that may identify a person."""
+
+    groups: dict[str, np.ndarray]
+    persons: list[np.ndarray]
+
+    def people(self, chosen: np.ndarray) -> int:
+        return count_people(chosen, self.persons)
+
+    def split(self, is_known: np.ndarray) -> Iterator[tuple[Row, np.ndarray]]:
+        """Everyone and then each group: the start of its row, and which of its rows have a value."""
+        for name, inside in [(None, np.ones_like(is_known)), *self.groups.items()]:
+            known = inside & is_known
+            counts = {"n": known.sum(), "n_missing": (inside & ~is_known).sum(), "people": self.people(known)}
+            yield {"group_name": name, **counts}, known
 
 
 def baseline_table(
@@ -64,14 +83,15 @@ def baseline_table(
         raise InputError(f"Column '{by}' has more than {MAX_GROUPS} values, so it can't define the groups.")
 
     persons = [name for name in person_columns(data, subject) if not data[name].dropna().is_unique]
-    owners = data[persons]
+    members = {name: (groups.cat.codes == code).to_numpy() for code, name in enumerate(groups.cat.categories)}
+    study = _Rows(members, [pd.factorize(data[name])[0] for name in persons])
 
     rows: list[Row] = []
     for name in names:
         if name in varying:
             described = _skipped("has several values for one subject at baseline")
         else:
-            described = _describe(data[name], groups, owners, name in categorical, name in continuous)
+            described = _describe(data[name], study, name in categorical, name in continuous)
         rows += [{"characteristic": name, **row} for row in described]
     return pa.Table.from_pylist(rows, SCHEMA).to_pandas()
 
@@ -128,65 +148,53 @@ def _skipped(reason: str) -> list[Row]:
     return [{"kind": "skipped", "note": reason}]
 
 
-def _describe(
-    values: pd.Series, groups: pd.Series, owners: pd.DataFrame, is_categorical: bool, is_continuous: bool
-) -> list[Row]:
+def _describe(values: pd.Series, study: _Rows, is_categorical: bool, is_continuous: bool) -> list[Row]:
     numbers = None if is_categorical else _as_numbers(values)
     if is_continuous and numbers is None:
         raise InputError(f"Column '{values.name}' is listed as continuous but holds more than numbers.")
     if numbers is not None:
         distinct = numbers.dropna().unique()
         if is_continuous or len(distinct) > MAX_CODES or (distinct % 1).any():
-            return _continuous(numbers, groups, owners)
+            return _continuous(numbers.to_numpy(), study)
     levels = _as_levels(values)
     count = len(levels.cat.categories)
     if count == 0:
         return _skipped("has no values")
     if count > MAX_LEVELS or (not is_categorical and count > max(10, levels.count() / 2)):
         return _skipped("is not all numbers, and has too many different values to be a category")
-    return _categorical(levels, groups, owners)
+    return _categorical(levels, study)
 
 
-def _people(owners: pd.DataFrame, values: pd.Series) -> int:
-    return count_people(owners.loc[values.index], list(owners.columns)) if owners.size else len(values)
-
-
-def _split(values: pd.Series, groups: pd.Series, owners: pd.DataFrame) -> Iterator[tuple[Row, pd.Series]]:
-    """Everyone and then each group: the start of its row, and its values that are not missing."""
-    for name in (None, *groups.cat.categories):
-        part = values if name is None else values[groups == name]
-        known = part.dropna()
-        counts = {"n": len(known), "n_missing": len(part) - len(known), "people": _people(owners, known)}
-        yield {"group_name": name, **counts}, known
-
-
-def _continuous(numbers: pd.Series, groups: pd.Series, owners: pd.DataFrame) -> list[Row]:
+def _continuous(numbers: np.ndarray, study: _Rows) -> list[Row]:
     shared: Row = {"kind": "continuous"}
-    if test := compare_means({name: numbers[groups == name] for name in groups.cat.categories}):
+    if test := compare_means({name: numbers[inside] for name, inside in study.groups.items()}):
         shared |= {"test": "f", "p_value": test.p_value, "statistic": test.f_statistic, "df": test.df}
         shared["kruskal_p"] = test.kruskal_p
     rows = []
-    for row, part in _split(numbers, groups, owners):
-        if len(part):
-            ordered = np.sort(part)
+    for row, known in study.split(~np.isnan(numbers)):
+        if len(ordered := np.sort(numbers[known])):
             quantiles = np.quantile(ordered, [0, 0.25, 0.5, 0.75, 1])
             row |= dict(zip(("minimum", "q1", "median", "q3", "maximum"), quantiles, strict=True))
-            row |= {"mean": ordered.mean(), "sd": ordered.std(ddof=1) if len(part) > 1 else None}
+            row |= {"mean": ordered.mean(), "sd": ordered.std(ddof=1) if len(ordered) > 1 else None}
         rows.append(shared | row)
     return rows
 
 
-def _categorical(levels: pd.Series, groups: pd.Series, owners: pd.DataFrame) -> list[Row]:
+def _categorical(levels: pd.Series, study: _Rows) -> list[Row]:
     shared: Row = {"kind": "categorical"}
-    parts = [(row, part, part.value_counts(sort=False)) for row, part in _split(levels, groups, owners)]
+    codes, names = levels.cat.codes.to_numpy(), levels.cat.categories
+    parts = [
+        (row, known, np.bincount(codes[known], minlength=len(names)))
+        for row, known in study.split(codes >= 0)
+    ]
     if len(parts) > 2 and (test := compare_counts([counts for *_, counts in parts[1:]])):
         shared |= vars(test) | {"statistic": test.chi_square}
     return [
         shared
         | row
-        | {"level": level, "n_at_level": counts[level]}
-        | {"people_at_level": _people(owners, part[part == level]) if owners.size else counts[level]}
-        | {"percent": 100 * counts[level] / row["n"] if row["n"] else None}
-        for level in levels.cat.categories
-        for row, part, counts in parts
+        | {"level": level, "n_at_level": counts[code]}
+        | {"people_at_level": study.people(known & (codes == code)) if study.persons else counts[code]}
+        | {"percent": 100 * counts[code] / row["n"] if row["n"] else None}
+        for code, level in enumerate(names)
+        for row, known, counts in parts
     ]

@@ -41,9 +41,13 @@ def person_columns(table: pd.DataFrame, subject: str | None = None) -> list[str]
     return [name for place, name in enumerate(sample) if _acts_as_person(sample, codes, agreement, place)]
 
 
-def count_people(rows: pd.DataFrame, persons: Sequence[str]) -> int:
-    """The fewest people that these rows can be. A column that is blank throughout says nothing."""
-    return min([len(rows), *(count for name in persons if (count := rows[name].nunique()))])
+def count_people(chosen: np.ndarray, persons: Sequence[np.ndarray]) -> int:
+    """The fewest people that the chosen rows can be, given each person column's codes, with -1 for a blank.
+
+    A column that is blank throughout says nothing.
+    """
+    distinct = (np.count_nonzero(np.bincount(codes[chosen] + 1)[1:]) for codes in persons)
+    return int(min([np.count_nonzero(chosen), *filter(None, distinct)]))
 
 
 def _is_text(values: pd.Series) -> bool:

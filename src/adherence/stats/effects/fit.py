@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from adherence.errors import InputError
-from adherence.stats.algebra import BLOCK_ROWS, one_blas_thread, totals_by, whitening
+from adherence.stats.algebra import BLOCK_ROWS, one_blas_thread, totals_by, triangle_of, whitening
 from adherence.stats.columns import level_names, require_choice
 from adherence.stats.design import Design, build_design, collinear_columns
 from adherence.stats.display import Printed, axes_for, joined
@@ -238,9 +238,10 @@ def estimate_effect(
     owners = pd.factorize(design.rows[subject])[0] if is_repeated else None
 
     # A confounder that adds nothing, such as one that is constant in this cohort, does no harm to a propensity.
-    is_used = ~np.isin(design.names, collinear_columns(design.x, design.names))
+    triangle = triangle_of(design.x)
+    is_used = ~np.isin(design.names, collinear_columns(triangle, design.names))
     basis = np.zeros((len(is_used), is_used.sum()))
-    basis[is_used] = whitening(design.x if is_used.all() else design.x[:, is_used])
+    basis[is_used] = whitening(triangle[:, is_used], len(y))
     x = design.x @ basis
     propensity = fit_propensity(x, is_treated)
     if (alone := check_overlap(estimand, is_treated, propensity.log_odds)) > 0.005:
