@@ -3,16 +3,27 @@
 import platform
 import subprocess
 import sys
-from pathlib import Path
 
 from joblib import cpu_count
 
-SHARED = {"builds", "harness", "interfaces", "tuva"}
+WHOLE_PROCESSES = [
+    "release",
+    "pill_caps",
+    "whole_process",
+    "large_tables",
+    "classifiers",
+    "part_d",
+    "comorbidity",
+    "cohorts",
+    "corners",
+    "whole_state",
+]
+PARTS_OF_A_PROCESS = ["measures", "mems", "lasso", "mixed_model", "joint_model", "loading", "postgres"]
+ACCURACY = ["forecast", "joint_coverage", "supd"]
 
-names = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - SHARED)
 print(f"{platform.platform()}, {cpu_count()} cores, Python {platform.python_version()}")
 failed = []
-for name in names:
+for name in [*WHOLE_PROCESSES, *PARTS_OF_A_PROCESS, *ACCURACY]:
     print(f"\n## {name}", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]]).returncode:
         failed.append(name)

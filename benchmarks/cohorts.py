@@ -5,13 +5,11 @@ works out age, where we also settle every claim, find all the covariates and pub
 """
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import duckdb
-import yaml
-
-from benchmarks.harness import adherence, compare, has_r_package, run, scale
-from benchmarks.part_d import write_statin_claims
+from adherence.warehouse import connect
+from benchmarks.builds import adherence_run, write_settings
+from benchmarks.harness import Side, faster, r, race, scaled, scratch
+from benchmarks.part_d import WARM_UP, write_statin_claims
 
 # The claims span one year, so the washout is short.
 COHORT = {
@@ -22,8 +20,8 @@ COHORT = {
 }
 PEER = """
 library(data.table)
-folder <- commandArgs(trailingOnly = TRUE)
-read <- function(name, ...) fread(file.path(folder, "claims", paste0(name, ".csv")), ...)
+folder <- commandArgs(TRUE)[1]
+read <- function(name, ...) fread(file.path(folder, paste0(name, ".csv")), ...)
 fills <- read("pharmacy_claim", colClasses = c(ndc_code = "character"))
 fills <- fills[!claim_id %in% claim_id[days_supply < 0]]
 fills <- fills[read("drug_map", colClasses = "character"), on = "ndc_code", nomatch = NULL]
@@ -47,40 +45,36 @@ pdc <- AdhereR::CMA7(
   carry.only.for.same.medication = TRUE, followup.window.start = "from", followup.window.duration = "span",
   observation.window.start = 180, observation.window.duration = "observed"
 )$CMA
-fwrite(merge(members, pdc, by = "person_id"), file.path(folder, "peer.csv"))
+fwrite(merge(members, pdc, by = "person_id"), commandArgs(TRUE)[2])
 """
 
 
-def build(folder: Path, cohorts: dict[str, object], out: str) -> float:
-    (folder / "claims" / "settings.yml").write_text(
-        yaml.safe_dump({"as_of_date": "2025-12-31", "cohorts": cohorts})
-    )
-    marts = ["cohort_members", "cohort_pdc", "cohort_attrition"]
-    return adherence("run", folder / "claims", "--out", folder / out, "--select", *marts).seconds
+def sides(members: int, out: Path, peer_out: Path) -> list[Side | None]:
+    folder = write_statin_claims(members, "csv")
+    write_settings(folder, {"as_of_date": "2025-12-31", "cohorts": {"new_statin": COHORT}})
+    return [
+        adherence_run(folder, "cohort_members", "cohort_pdc", "cohort_attrition", out=out),
+        r(PEER, folder, peer_out, needs=["data.table", "AdhereR"]),
+    ]
 
 
-def agreement(folder: Path) -> str:
-    with duckdb.connect(folder / "one" / "warehouse.duckdb", read_only=True) as connection:
+def agreement(out: Path, peer_out: Path) -> str:
+    with connect(out) as connection:
         [(ours, theirs, equal)] = connection.execute(
             "select count(pdc), count(CMA), count_if(abs(pdc - CMA) < 1e-9) "
-            "from marts.cohort_members full join read_csv(?) using (person_id)",
-            [str(folder / "peer.csv")],
+            "from cohort_members full join read_csv(?) using (person_id)",
+            [str(peer_out)],
         ).fetchall()
-    return f"{ours:,} members here and {theirs:,} in R, of whom {equal:,} have the same PDC"
+    return f"  {ours:,} members here and {theirs:,} in R, of whom {equal:,} have the same PDC"
 
 
-def main(folder: Path, members: int) -> None:
-    write_statin_claims(folder / "claims", members, "csv")
-    ours, theirs = build(folder, {"one": COHORT}, "one"), None
-    if has_r_package("AdhereR"):
-        (folder / "peer.R").write_text(PEER)
-        theirs = run(["Rscript", folder / "peer.R", folder]).seconds
-        print(agreement(folder))
-    compare(f"A cohort among {members:,} members", ours, "data.table and AdhereR", theirs, 5)
-    variants = {f"after_{days}": COHORT | {"washout_days": days} for days in range(30, 50)}
-    print(f"Twenty such cohorts: {build(folder, dict(variants), 'twenty') / ours:.2g} times as long as one")
+def main() -> None:
+    members, out, peer_out = scaled(1_000_000, WARM_UP), scratch(), scratch() / "peer.csv"
+    ours, theirs = race(*sides(members, out, peer_out), warm_up=sides(WARM_UP, out, peer_out))
+    faster(f"A cohort among {members:,} members", ours, "data.table and AdhereR", theirs, 5)
+    if theirs:
+        print(agreement(out, peer_out))
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as temporary:
-        main(Path(temporary), round(1_000_000 * scale()))
+    main()

@@ -1,28 +1,26 @@
 """Charlson and Elixhauser flags and scores for 1M members and 20M claim lines, against pycomorb.
 
 Both sides start from one Parquet file and end with the result on disk. `adherence run` also checks every row, drops
-repeated and voided lines, and publishes a warehouse, so the share of its time that goes to scoring is printed too.
+repeated and voided lines, and publishes a warehouse.
 """
 
 import csv
-import re
-import sys
-import tempfile
 from collections import defaultdict
 from importlib.util import find_spec
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
 from adherence.demo.members import day, labels
 from adherence.project import PROJECT_DIR
-from benchmarks.harness import adherence, compare, run, scale
+from adherence.warehouse import connect
+from benchmarks.builds import adherence_run, write_settings
+from benchmarks.harness import Side, faster, python, race, scaled, scratch
 
 LINES_PER_MEMBER = 20
-SCORING = "int_diagnosis_codes|int_diagnosis_sets|int_member_conditions|int_condition_sets|comorbidity_scores"
+WARM_UP = 100
 PEER = """
 import sys
 import polars as pl
@@ -67,36 +65,32 @@ def write_claims(path: Path, members: int) -> None:
     pyarrow.parquet.write_table(pa.table(columns), path)
 
 
-def main() -> None:
-    members = max(int(1_000_000 * scale()), 100)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        claims, out = folder / "in/medical_claim.parquet", folder / "out"
-        claims.parent.mkdir()
-        # A child process, because later ones would inherit this one's peak memory.
-        code = f"from benchmarks.comorbidity import *; write_claims(Path(sys.argv[1]), {members})"
-        run([sys.executable, "-c", code, claims])
-        (claims.parent / "settings.yml").write_text("memory_limit: 6GB\n")
-        ours = adherence("run", claims.parent, "--out", out, "--select", "comorbidity_scores")
-        theirs = run([sys.executable, "-c", PEER, claims, folder]) if find_spec("pycomorb") else None
+def sides(members: int, out: Path, peer_out: Path) -> list[Side | None]:
+    claims = scratch() / "medical_claim.parquet"
+    write_claims(claims, members)
+    write_settings(claims.parent, {"memory_limit": "6GB"})
+    peer = python(PEER, claims, peer_out) if find_spec("pycomorb") else None
+    return [adherence_run(claims.parent, "comorbidity_scores", out=out), peer]
 
-        work = f"Comorbidity, {members:,} members and {members * LINES_PER_MEMBER:,} lines"
-        compare(work, ours.seconds, "pycomorb", theirs and theirs.seconds, target=2)
-        log = (out / ".work/logs/dbt.log").read_text()
-        scoring = sum(map(float, re.findall(rf"OK created .*\.(?:{SCORING}) .* in ([\d.]+)s", log)))
-        print(
-            f"Of that, scoring the loaded lines: {scoring:.3g} s. Peak memory: {ours.peak_gb:.2f} GB (limit 8)"
-        )
-        if theirs:
-            with duckdb.connect(out / "warehouse.duckdb", read_only=True) as connection:
-                [(differing,)] = connection.execute(
-                    """select count(*) from marts.comorbidity_scores full join read_parquet(?) on person_id = id
-                    where elixhauser is distinct from "Elixhauser Comorbidity Index" """,
-                    [str(folder / "elixhauser.parquet")],
-                ).fetchall()
-            print(
-                f"pycomorb's peak memory: {theirs.peak_gb:.2f} GB. Elixhauser scores that differ: {differing}"
-            )
+
+def main() -> None:
+    members, out, peer_out = scaled(1_000_000, WARM_UP), scratch(), scratch()
+    ours, theirs = race(*sides(members, out, peer_out), warm_up=sides(WARM_UP, out, peer_out))
+    faster(
+        f"Comorbidity, {members:,} members and {members * LINES_PER_MEMBER:,} lines",
+        ours,
+        "pycomorb",
+        theirs,
+        2,
+    )
+    if theirs:
+        with connect(out) as connection:
+            [(differing,)] = connection.execute(
+                """select count(*) from comorbidity_scores full join read_parquet(?) on person_id = id
+                where elixhauser is distinct from "Elixhauser Comorbidity Index" """,
+                [str(peer_out / "elixhauser.parquet")],
+            ).fetchall()
+        print(f"  pycomorb's peak: {theirs.peak_gb:.2f} GB. Elixhauser scores that differ: {differing}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from adherence.fits.forecast import Z_90
-from benchmarks.harness import scale
+from benchmarks.harness import scaled
 from tests.forecast import plans
 from tests.forecast.trial import try_forecast
 
@@ -13,7 +13,7 @@ PLANS = 200
 MEMBERS = 5200
 
 if __name__ == "__main__":
-    count = max(3, round(PLANS * scale()))
+    count = scaled(PLANS, 3)
     print(
         f"{count} plans of each kind. Chance alone moves coverage by up to {1.96 * np.sqrt(0.09 / count):.1%}."
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from adherence.stats.longitudinal import fit_joint, simulate
-from benchmarks.harness import scale
+from benchmarks.harness import scaled
 
 COHORTS = 1000
 SUBJECTS = 300
@@ -31,7 +31,7 @@ def one_cohort(seed: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    cohorts = max(10, round(COHORTS * scale()))
+    cohorts = scaled(COHORTS, 10)
     fits = pd.concat(one_cohort(seed) for seed in range(cohorts)).groupby(["part", "term"])
     margin = 1.96 * np.sqrt(0.95 * 0.05 / cohorts)
     print(f"{cohorts:,} cohorts of {SUBJECTS} subjects. Chance alone moves coverage by up to {margin:.1%}.")

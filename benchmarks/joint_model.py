@@ -1,13 +1,12 @@
-"""The joint model against JM on its `aids` data, and its time and memory as the cohort grows."""
+"""The joint model against JM on its `aids` data, and its time and memory as the cohort grows.
 
-import os
-import sys
-from pathlib import Path
+Only the fit is timed, on both sides. `whole_process` times a script and the command.
+"""
 
 import pandas as pd
 
 from adherence.stats.longitudinal import fit_joint
-from benchmarks.harness import compare, has_r_package, run, scale, timed
+from benchmarks.harness import call, faster, python, r, race, report, scaled, self_timed, study_table, verdict
 
 # JM's default controls, and only the jointModel() call is timed. Our time includes the starting fits.
 JM = """
@@ -18,7 +17,7 @@ method <- paste0(commandArgs(TRUE)[1], "-PH-aGH")
 cat(system.time(jointModel(marker, event, timeVar = "obstime", method = method))[["elapsed"]])
 """
 
-# In a process of its own, so that the peak memory is that of one fit.
+# In a process of its own, so that the peak memory is that of one fit. A small fit first loads the kernels.
 LARGE_FIT = """
 import sys, time
 import numpy as np
@@ -49,28 +48,23 @@ def against_jm(aids: pd.DataFrame, baseline: str) -> None:
             baseline=baseline,
         ).coefficients()
 
-    seconds = min(timed(fit)[0] for _ in range(4))  # The first compiles.
-    theirs = float(run(["Rscript", "-e", JM, baseline]).output.split()[-1]) if has_r_package("JM") else None
-    compare(f"Joint model, aids.csv, {baseline}", seconds, "JM", theirs, 20)
+    ours, theirs = race(call(fit), self_timed(r(JM, baseline, needs=["JM"])))
+    faster(f"Joint model, aids.csv, {baseline}", ours, "JM", theirs, 20)
 
 
 def growth(largest: int) -> None:
-    for subjects in (largest // 10, largest // 3, largest):
-        usage = run([sys.executable, "-c", LARGE_FIT, str(subjects)])
-        seconds = float(usage.output.split()[-1])
-        print(
-            f"Joint model, {subjects:,} subjects: {seconds:.3g} s, "
-            f"{1e6 * seconds / subjects:.0f} us a subject, "
-            f"{usage.peak_gb:.2f} GB (target under 4 GB, {'met' if usage.peak_gb < 4 else 'MISSED'})",
-            flush=True,
+    sizes = [largest // 10, largest // 3, largest]
+    runs = race(*(self_timed(python(LARGE_FIT, subjects)) for subjects in sizes), warm_up=[])
+    for subjects, run in zip(sizes, runs, strict=True):
+        report(
+            f"Joint model, {subjects:,} subjects",
+            run,
+            f", {1e6 * run.seconds / subjects:.0f} us a subject, {run.peak_gb:.2f} GB {verdict('4 GB', run.peak_gb < 4)}",
         )
 
 
 if __name__ == "__main__":
-    size = max(2000, round(100_000 * scale()))
-    if reference := os.environ.get("ADHERENCE_REFERENCE_DATA"):
+    if path := study_table("aids.csv"):
         for kind in ("weibull", "piecewise"):
-            against_jm(pd.read_csv(Path(reference) / "data/studies/aids.csv"), kind)
-    else:
-        print("ADHERENCE_REFERENCE_DATA is not set, so there is no aids.csv and no ratio to JM")
-    growth(size)
+            against_jm(pd.read_csv(path), kind)
+    growth(scaled(100_000, 2000))

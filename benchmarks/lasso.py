@@ -1,21 +1,17 @@
-"""The 10-fold lasso against R's cv.glmnet on the same rows and folds, from Python and through dbt."""
+"""The 10-fold lasso against R's cv.glmnet on the same rows and folds, and its memory as the rows grow.
 
-import json
-import os
-import sys
-import tempfile
-from pathlib import Path
+Only the fit is timed, on both sides. `large_tables` times the whole command.
+"""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
-import yaml
 
-from adherence.project import PROJECT_DIR
 from adherence.stats.lasso import lasso
-from benchmarks import harness
+from benchmarks.harness import Side, call, faster, python, r, race, scaled, scratch, self_timed
 
 ROWS, BINOMIAL_ROWS, PREDICTORS = 500_000, 200_000, 100
+WARM_UP = 1000
 
 GLMNET = """
 arguments <- commandArgs(TRUE)
@@ -25,14 +21,12 @@ file <- file(arguments[1], "rb")
 y <- readBin(file, "double", rows); fold <- readBin(file, "double", rows)
 x <- matrix(readBin(file, "double", rows * as.integer(arguments[3])), rows)
 seconds <- system.time(cv <- cv.glmnet(x, y, family = arguments[4], foldid = fold))[["elapsed"]]
-cat(seconds, cv$lambda.1se)
+cat(cv$lambda.1se, seconds)
 """
-# A child's ru_maxrss starts from its parent's, so the fit's own peak is read from /proc.
 STREAMED = """
-import pathlib, re, sys, duckdb
+import sys, duckdb
 from adherence.stats.lasso import lasso
 lasso("y ~ .", duckdb.read_parquet([sys.argv[1]] * int(sys.argv[2])), fold_column="fold")
-print(int(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 2**20)
 """
 
 
@@ -47,59 +41,32 @@ def simulate(rows: int, family: str) -> pa.Table:
     return pa.table(columns | {f"x{index}": values for index, values in enumerate(x)})
 
 
-def against_glmnet(table: pa.Table, family: str, folder: Path, target: float) -> float | None:
-    """Neither side's time includes loading the rows."""
-    ours, fit = harness.timed(
-        lambda: lasso("y ~ .", table, family=family, fold_column="fold", alternatives=False)
-    )
-    theirs = None
-    if harness.has_r_package("glmnet"):
-        with (folder / "rows.bin").open("wb") as file:
-            for column in table.columns:
-                column.to_numpy().tofile(file)
-        (folder / "peer.R").write_text(GLMNET)
-        command = ["Rscript", folder / "peer.R", folder / "rows.bin", len(table), PREDICTORS, family]
-        theirs, penalty = map(float, harness.run([str(part) for part in command]).output.split()[-2:])
-        print(f"lambda.1se: ours {fit.penalty():.6g}, glmnet's {penalty:.6g}")
-    harness.compare(f"{family} lasso, {len(table):,} x {PREDICTORS}", ours, "cv.glmnet", theirs, target)
-    return theirs
+def sides(rows: int, family: str) -> list[Side | None]:
+    table, path = simulate(rows, family), scratch() / "rows.bin"
+    with path.open("wb") as file:
+        for column in table.columns:
+            column.to_numpy().tofile(file)
+    return [
+        call(lambda: lasso("y ~ .", table, family=family, fold_column="fold", alternatives=False)),
+        self_timed(r(GLMNET, path, rows, PREDICTORS, family, needs=["glmnet"])),
+    ]
 
 
-def through_dbt(folder: Path, peer: float | None) -> None:
-    """The Python model's time has its imports, reading the Parquet file, the fit and storing it."""
-    analysis = {"data": "rows", "formula": "y ~ .", "fold_column": "fold", "alternatives": False}
-    (folder / "input/settings.yml").write_text(yaml.safe_dump({"lasso": {"benchmark": analysis}}))
-    os.environ.update(ADHERENCE_INPUT=str(folder / "input"), ADHERENCE_OUTPUT=str(folder / "out"))
-    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", "run"]
-    command += ["--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR)]
-    command += ["--target-path", str(folder / "target"), "--log-path", str(folder / "logs")]
-    command += ["--select", "+lasso_coefficients"]
-    harness.run(command)  # parses the project
-    usage = harness.run(command)
-    results = json.loads((folder / "target/run_results.json").read_text())["results"]
-    seconds = sum(result["execution_time"] for result in results if ".lasso_" in result["unique_id"])
-    harness.compare("through dbt, the lasso's models", seconds, "cv.glmnet", peer, 10)
-    print(f"through dbt, the whole command with dbt's start-up: {usage.seconds:.3g} s")
+def against_glmnet(rows: int, family: str, target: float) -> None:
+    ours, theirs = race(*sides(rows, family), warm_up=sides(WARM_UP, family))
+    faster(f"The {family} lasso, {rows:,} x {PREDICTORS}", ours, "cv.glmnet", theirs, target)
+    if theirs:
+        print(f"  lambda.1se: ours {ours.result.penalty():.6g}, glmnet's {theirs.result.split()[-2]}")
 
 
-def main() -> None:
-    scale = harness.scale()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        (folder / "input").mkdir()
-        file, rows = folder / "input/rows.parquet", max(int(ROWS * scale), 1000)
-        table = simulate(rows, "gaussian")
-        pyarrow.parquet.write_table(table, file, row_group_size=32_768, use_dictionary=False)
-        peer = against_glmnet(table, "gaussian", folder, 20)
-        del table
-        through_dbt(folder, peer)
-        for copies in (1, 4):
-            peak = float(
-                harness.run([sys.executable, "-c", STREAMED, str(file), str(copies)]).output.split()[-1]
-            )
-            print(f"peak memory with {rows * copies:,} rows: {peak:.2f} GB")
-        against_glmnet(simulate(max(int(BINOMIAL_ROWS * scale), 1000), "binomial"), "binomial", folder, 2)
+def memory(rows: int) -> None:
+    path = scratch() / "rows.parquet"
+    pyarrow.parquet.write_table(simulate(rows, "gaussian"), path, row_group_size=32_768, use_dictionary=False)
+    for copies in (1, 4):
+        print(f"Peak memory with {rows * copies:,} rows: {python(STREAMED, path, copies)().peak_gb:.2f} GB")
 
 
 if __name__ == "__main__":
-    main()
+    against_glmnet(scaled(ROWS, WARM_UP), "gaussian", 20)
+    against_glmnet(scaled(BINOMIAL_ROWS, WARM_UP), "binomial", 2)
+    memory(scaled(ROWS, WARM_UP))

@@ -1,17 +1,18 @@
 """10M fills from CSV under a 4 GB limit, against DuckDB's own `create table as from 'file.csv'`."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
-from benchmarks.builds import dbt_run
-from benchmarks.harness import compare, scale, timed
+from benchmarks.builds import dbt_run, without_start
+from benchmarks.harness import call, longer, race, scaled, scratch
+
+STAGES = {"typed and checked": "rejection_reasons", "on to final fills": "input_summary"}
 
 
-def write_fills(folder: Path, fills: int, dates: str) -> Path:
+def write_fills(fills: int, dates: str) -> Path:
     """The columns of a usual extract, with a reversal and an unusable row in every few hundred."""
-    folder.mkdir()
+    folder = scratch()
     (folder / "settings.yml").write_text("memory_limit: 4GB")
     path = folder / "pharmacy_claim.csv"
     duckdb.execute(
@@ -36,25 +37,21 @@ def write_fills(folder: Path, fills: int, dates: str) -> Path:
     return path
 
 
-def main() -> None:
-    fills = int(10_000_000 * scale())
-    for name, dates in [("ISO", "%Y-%m-%d"), ("US", "%m/%d/%Y")]:
-        with TemporaryDirectory() as scratch:
-            path = write_fills(Path(scratch, "in"), fills, dates)
-            with duckdb.connect(Path(scratch, "plain.duckdb"), config={"memory_limit": "4GB"}) as connection:
-                plain, _ = timed(lambda path=path: connection.execute(f"create table fills as from '{path}'"))
-            staged = dbt_run(path.parent, Path(scratch, "staged"), "+rejection_reasons")
-            final = dbt_run(path.parent, Path(scratch, "final"), "+input_summary")
-        compare(
-            f"{fills:,} fills with {name} dates, typed and checked",
-            staged.seconds,
-            "plain load",
-            plain,
-            1 / 3,
-        )
-        compare("  and on to final fills", final.seconds, "plain load", plain, 1 / 3)
-        print(f"  peak memory {final.peak_gb:.1f} GB")
+def measure(fills: int, style: str, dates: str) -> None:
+    path, database = write_fills(fills, dates), scratch() / "plain.duckdb"
+
+    def load() -> None:
+        with duckdb.connect(database, config={"memory_limit": "4GB"}) as connection:
+            connection.execute(f"create table fills as from '{path}'")
+
+    plain, *builds = race(
+        call(load, before=lambda: database.unlink(missing_ok=True)),
+        *(dbt_run(path.parent, model) for model in STAGES.values()),
+    )
+    for stage, build in zip(STAGES, builds, strict=True):
+        longer(f"{fills:,} fills with {style} dates, {stage}", without_start(build), "plain load", plain, 3)
 
 
 if __name__ == "__main__":
-    main()
+    for style, dates in [("ISO", "%Y-%m-%d"), ("US", "%m/%d/%Y")]:
+        measure(scaled(10_000_000), style, dates)

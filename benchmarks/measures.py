@@ -1,19 +1,13 @@
-"""All nine CMAs for 100,000 members against AdhereR's CMA7, and ad-hoc PDC for one member of 1M.
+"""The measures alone, from final fills: nine CMAs against AdhereR's CMA7, Part D against Tuva, and ad-hoc PDC.
 
-Both sides start from final fills in memory or in the database.
+Neither side's time includes starting or loading.
 """
 
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from adherence.warehouse import connect
+from benchmarks.builds import after_final_fills, dbt_run
+from benchmarks.harness import call, faster, r, race, report, scaled, scratch, self_timed, verdict
+from benchmarks.part_d import WARM_UP, tuva, write_statin_claims
 
-import duckdb
-
-from benchmarks.builds import dbt_run
-from benchmarks.harness import compare, has_r_package, run, scale, timed
-from benchmarks.part_d import write_statin_claims
-
-CMA_MODELS = ["int_class_products", "int_cma_windows", "int_cma_fills", "cma"]
 # The window starts after follow-up does, so that supply is shifted both with and without earlier fills.
 SETTINGS = (
     "as_of_date: 2025-12-31\ncma: {followup_days: 365, observation_offset_days: 60, carry_over: ingredient}\n"
@@ -30,40 +24,43 @@ cat("\nseconds", seconds)
 """
 
 
-def cmas(folder: Path, members: int) -> None:
-    write_statin_claims(folder / "cma", members)
-    (folder / "cma" / "settings.yml").write_text(SETTINGS)
-    build = dbt_run(folder / "cma", folder / "cma_out", "+cma", "+final_fills", "+products")
-    theirs = None
-    if has_r_package("AdhereR"):
-        with duckdb.connect(folder / "cma_out" / "warehouse.duckdb", read_only=True) as connection:
-            connection.sql(
-                "select person_id, fill_date, days_supply, 1 as dose, ingredient "
-                "from marts.final_fills join marts.products using (product_key)"
-            ).to_csv(str(folder / "fills.csv"))
-        (folder / "peer.R").write_text(ADHERER)
-        theirs = float(run(["Rscript", folder / "peer.R", folder / "fills.csv"]).output.split()[-1])
-    ours = sum(build.models[name] for name in CMA_MODELS)
-    compare(f"Nine CMAs, {members:,} members", ours, "AdhereR CMA7", theirs, 100)
+def cmas(members: int) -> None:
+    folder, out, fills = write_statin_claims(members), scratch(), scratch() / "fills.csv"
+    (folder / "settings.yml").write_text(SETTINGS)
+    dbt_run(folder, "final_fills", "products", out=out)()
+    with connect(out) as connection:
+        connection.sql(
+            "select person_id, fill_date, days_supply, 1 as dose, ingredient "
+            "from final_fills join products using (product_key)"
+        ).to_csv(str(fills))
+    ours, theirs = race(after_final_fills(folder, "cma"), self_timed(r(ADHERER, fills, needs=["AdhereR"])))
+    faster(f"Nine CMAs, {members:,} members", ours, "AdhereR's CMA7", theirs, 100)
 
 
-def ad_hoc(folder: Path, members: int) -> None:
-    write_statin_claims(folder / "ad_hoc", members)
-    dbt_run(folder / "ad_hoc", folder / "ad_hoc_out", "+pdc_rolling")
+def part_d(members: int) -> None:
+    folder = write_statin_claims(members)
+    ours, theirs = race(after_final_fills(folder, "part_d_adherence"), self_timed(tuva(folder)))
+    faster(f"Part D, {members:,} members", ours, "Tuva", theirs, 4)
 
-    def ask(member: int) -> None:
-        with duckdb.connect(folder / "ad_hoc_out" / "warehouse.duckdb", read_only=True) as connection:
+
+def ad_hoc(members: int) -> None:
+    out = scratch()
+    dbt_run(write_statin_claims(members), "pdc_rolling", out=out)()
+
+    def ask() -> None:
+        with connect(out) as connection:
             query = "from marts.pdc_between('2025-03-01', '2025-10-31', classes := ['statins'], person := ?)"
-            connection.execute(query, [f"M{member:09}"]).fetchall()
+            connection.execute(query, [f"M{members // 2:09}"]).fetchall()
 
-    slowest = max(timed(partial(ask, members * tenth // 10))[0] for tenth in range(10))
-    verdict = "met" if slowest < 1 else "MISSED"
-    print(
-        f"Ad-hoc PDC, one of {members:,} members, slowest of ten with opening the file: {slowest:.3g} s (target 1 s, {verdict})"
+    [run] = race(call(ask))
+    report(
+        f"Ad-hoc PDC for one of {members:,} members, with opening the file",
+        run,
+        f" {verdict('1 s', run.seconds < 1)}",
     )
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as temporary:
-        cmas(Path(temporary), round(100_000 * scale()))
-        ad_hoc(Path(temporary), round(1_000_000 * scale()))
+    cmas(scaled(100_000, WARM_UP))
+    part_d(scaled(1_000_000, WARM_UP))
+    ad_hoc(scaled(1_000_000, WARM_UP))

@@ -1,20 +1,19 @@
-"""Cap patterns against the same search on statsmodels' GLM, and a large cohort from files to marts."""
+"""The search for cap patterns against the same search on statsmodels' GLM. `pill_caps` times the whole command."""
 
 import os
-import tempfile
 import types
 import warnings
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
-import pyarrow.csv
 import statsmodels.api as sm
 
-from adherence.demo import caps
 from adherence.stats.mems import fit_patterns, interval_counts, poisson, search, simulate_cohort
 from adherence.stats.mems.patterns import FOLD_OF, MIDPOINTS
-from benchmarks import harness
+from benchmarks.harness import call, faster, race, scaled
+
+# A few subjects are too little work to share among the cores, so we fit this many copies of each.
+COPIES = 100
 
 
 def statsmodels_score(subject: tuple[np.ndarray, np.ndarray], powers: np.ndarray) -> float:
@@ -41,49 +40,25 @@ def statsmodels_search() -> types.FunctionType:
     return names["choose_powers"]
 
 
-def patterns(scale: float) -> None:
-    subjects = max(1, round(6 * scale))
+def main() -> None:
+    subjects, cores = scaled(6), os.cpu_count() or 1
     counts, doses = interval_counts(list(simulate_cohort(subjects)))
-    ours = fit_patterns(counts, doses)  # also loads the compiled code
-    repeats = 100
-    seconds, _ = harness.timed(
-        lambda: fit_patterns(np.tile(counts, (repeats, 1)), np.tile(doses, (repeats, 1)))
-    )
     choose = statsmodels_search()
     with warnings.catch_warnings(action="ignore"):
-        peer, theirs = harness.timed(
-            lambda: [choose(subject, 100) for subject in zip(counts, doses, strict=True)]
+        ours, theirs = race(
+            call(lambda: fit_patterns(np.tile(counts, (COPIES, 1)), np.tile(doses, (COPIES, 1)))),
+            call(lambda: [choose(subject, 100) for subject in zip(counts, doses, strict=True)]),
         )
-    same = sum(pattern.powers == sorted(powers / 100) for pattern, powers in zip(ours, theirs, strict=True))
-    cores = os.cpu_count() or 1
-    harness.compare(
+    pairs = zip(ours.result[:subjects], theirs.result, strict=True)
+    same = sum(pattern.powers == sorted(powers / 100) for pattern, powers in pairs)
+    faster(
         f"Patterns of {subjects} subjects on {cores} cores ({same} with the peer's powers)",
-        seconds / repeats,
+        replace(ours, seconds=ours.seconds / COPIES),
         f"statsmodels GLM, its one-core time divided by {cores}",
-        peer / cores,
+        replace(theirs, seconds=theirs.seconds / cores),
         300,
     )
 
 
-def write_cohort(folder: Path, subjects: int) -> None:
-    for name, table in caps.tables(np.random.default_rng(0), subjects).items():
-        pyarrow.csv.write_csv(table, folder / f"{name}.csv")
-
-
-def cohort(scale: float) -> None:
-    subjects = max(20, round(10_000 * scale))
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as out:
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(write_cohort, Path(folder), subjects).result()
-        usage = harness.adherence("run", folder, "--out", out)
-    verdict = "met" if usage.seconds < 180 and usage.peak_gb < 2 else "MISSED"
-    print(
-        f"{subjects:,} subjects, from CSV to published marts: {usage.seconds:.3g} s, {usage.peak_gb:.2f} GB "
-        f"(target 180 s and 2 GB for 10,000, {verdict})"
-    )
-
-
 if __name__ == "__main__":
-    patterns(harness.scale())
-    cohort(harness.scale())
+    main()

@@ -1,35 +1,34 @@
-"""Statin adherence for 1M members, against Tuva's denominator and numerator models.
+"""Statin adherence for 1M members from raw Parquet files, against Tuva's denominator and numerator models.
 
-Set TUVA_PROJECT to a checkout of Tuva 0.18. Its two models run as they are on DuckDB, on tables that are
-already loaded, with stand-ins for the dbt macros that they call.
+Set TUVA_PROJECT to a checkout of Tuva 0.18. Its side is a Python process that loads the same files into DuckDB,
+drops the reversed claims, and runs the two models as they are. It pays nothing for dbt, so our time is also given
+without dbt's start.
 """
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
-from benchmarks.builds import dbt_run
-from benchmarks.harness import compare, scale, timed
+from benchmarks.builds import adherence_run
+from benchmarks.harness import Run, Side, faster, python, race, scaled, scratch
 from benchmarks.tuva import create_model
 
-# All that Part D needs beyond final fills.
-AFTER_FINAL_FILLS = [
-    "int_payer_spans",
-    "int_plan_years",
-    "int_stay_claims",
-    "int_stay_days",
-    "int_person_statuses",
-    "int_part_d_supply",
-    "int_part_d_days",
-    "part_d_adherence",
-]
+WARM_UP = 1000
+# It prints the seconds of the two models alone.
+PEER = """
+import sys, tempfile, time, duckdb
+with tempfile.TemporaryDirectory() as folder, duckdb.connect(f"{folder}/tuva.duckdb") as connection:
+    connection.execute(sys.argv[1])
+    start = time.perf_counter()
+    connection.execute(sys.argv[2])
+    print(time.perf_counter() - start)
+"""
 
 
-def write_statin_claims(folder: Path, members: int, suffix: str = "parquet") -> None:
+def write_statin_claims(members: int, suffix: str = "parquet") -> Path:
     """A year of 30- and 90-day fills, early and late, with switches, stops, reversals and late enrollment."""
-    folder.mkdir()
+    folder = scratch()
     with duckdb.connect() as connection:
         connection.execute(
             f"""
@@ -68,42 +67,37 @@ def write_statin_claims(folder: Path, members: int, suffix: str = "parquet") -> 
             ) to '{folder}/drug_map.csv';
             """
         )
+    return folder
 
 
-def tuva_seconds(project: Path, folder: Path, database: Path) -> float:
-    with duckdb.connect(database) as connection:
-        connection.execute(
-            f"""
-            create table stg_pharmacy_claim as
-                from '{folder}/pharmacy_claim.parquet'
-                anti join (from '{folder}/pharmacy_claim.parquet' where days_supply < 0) using (claim_id);
-            create table stg_core__patient as select person_id, birth_date, death_date from '{folder}/eligibility.parquet';
-            create table value_sets as select ndc_code as code, 'ndc' as code_system, 'pqa statin medications' as concept_name
-                from read_csv('{folder}/drug_map.csv', all_varchar = true);
-            create table int_adh_statins__performance_period as select
-                'ADH-Statins' as measure_id, 'Statins' as measure_name, '2025' as measure_version,
-                date '2025-01-01' as performance_period_begin, date '2025-12-31' as performance_period_end;
-            """
-        )
-        seconds = 0.0
-        for model in ("int_adh_statins_denominator", "int_adh_statins_numerator"):
-            statement = create_model(project, model)
-            seconds += timed(lambda statement=statement: connection.execute(statement))[0]
-    return seconds
+def tuva(folder: Path) -> Side | None:
+    if not (project := os.environ.get("TUVA_PROJECT")):
+        return None
+    loading = f"""
+        create table stg_pharmacy_claim as
+            from '{folder}/pharmacy_claim.parquet'
+            anti join (from '{folder}/pharmacy_claim.parquet' where days_supply < 0) using (claim_id);
+        create table stg_core__patient as select person_id, birth_date, death_date from '{folder}/eligibility.parquet';
+        create table value_sets as select ndc_code as code, 'ndc' as code_system, 'pqa statin medications' as concept_name
+            from read_csv('{folder}/drug_map.csv', all_varchar = true);
+        create table int_adh_statins__performance_period as select
+            'ADH-Statins' as measure_id, 'Statins' as measure_name, '2025' as measure_version,
+            date '2025-01-01' as performance_period_begin, date '2025-12-31' as performance_period_end;
+    """
+    models = [create_model(Path(project), f"int_adh_statins_{part}") for part in ("denominator", "numerator")]
+    return python(PEER, loading, "\n;\n".join(models))
+
+
+def sides(members: int) -> list[Side | None]:
+    folder = write_statin_claims(members)
+    return [adherence_run(folder, "part_d_adherence"), tuva(folder)]
 
 
 def main() -> None:
-    with TemporaryDirectory() as scratch:
-        folder, members = Path(scratch, "in"), int(1_000_000 * scale())
-        write_statin_claims(folder, members)
-        [(fills,)] = duckdb.execute(f"select count(*) from '{folder}/pharmacy_claim.parquet'").fetchall()
-        project = os.environ.get("TUVA_PROJECT")
-        tuva = tuva_seconds(Path(project), folder, Path(scratch, "tuva.duckdb")) if project else None
-        build = dbt_run(folder, Path(scratch, "out"), "+part_d_adherence")
-    print(f"{members:,} members, {fills:,} pharmacy rows; peak memory {build.peak_gb:.1f} GB")
-    part_d = sum(build.models[model] for model in AFTER_FINAL_FILLS)
-    compare("Final fills to Part D results", part_d, "Tuva's two models", tuva, 4)
-    compare("Raw Parquet to published Part D results", build.seconds, "Tuva's two models", tuva, 2)
+    members = scaled(1_000_000, WARM_UP)
+    ours, theirs = race(*sides(members), warm_up=sides(WARM_UP))
+    faster(f"Part D from raw Parquet, {members:,} members", ours, "Tuva", theirs, 2)
+    faster("The same, without dbt's start", Run(ours.dbt_seconds), "Tuva", theirs, 2)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import duckdb
 import pandas as pd
 
 from benchmarks.builds import dbt_run
-from benchmarks.harness import scale
+from benchmarks.harness import scaled
 from benchmarks.tuva import create_model
 
 NDCS = {"metformin": "00000000101", "insulin": "00000000201", "atorvastatin": "00000000301", "clomiphene": "00000000401"}  # fmt: skip
@@ -145,9 +145,9 @@ def main() -> None:
         return
     with TemporaryDirectory() as scratch, duckdb.connect() as connection:
         folder, out = Path(scratch, "in"), Path(scratch, "out")
-        write_claims(folder, max(int(200 * scale()), 5))
+        write_claims(folder, scaled(200, 5))
         run_tuva(connection, Path(project), folder)
-        dbt_run(folder, out, "+measure_results")
+        dbt_run(folder, "measure_results", out=out)()
         connection.execute(f"attach '{out}/warehouse.duckdb' as ours (read_only)")
         connection.sql(
             """

@@ -1,16 +1,18 @@
-"""Scripts that read a CSV file and print a fit, each timed from start to exit beside the same script in R."""
+"""Python scripts that read a CSV file and print a fit, each beside the same script in R, from start to exit.
 
-import sys
-import tempfile
-from pathlib import Path
-from statistics import median
+The three published studies, under ADHERENCE_REFERENCE_DATA, also go through `adherence run`. That is set against
+a warm `dbt parse`, which is the least that any dbt command takes.
+"""
+
+import shutil
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from adherence.stats.longitudinal.simulate import HAZARD_FORMULA, MARKER_FORMULA, simulate_cohort
-from benchmarks.harness import compare, has_r_package, run, scale
+from benchmarks.builds import adherence_run, dbt_parse, write_settings
+from benchmarks.harness import faster, longer, python, r, race, scaled, scratch, study_table
 
 CONFOUNDERS = "~ age + female + charlson + prior_pdc + log1p(cost) + stays + drugs + plan + region"
 READ = 'import sys, pandas; table = pandas.read_csv(sys.argv[1], engine="pyarrow")\n'
@@ -30,24 +32,75 @@ x <- model.matrix(model)[, -1]
 means <- function(w) apply(x, 2, weighted.mean, w * table$treated) - apply(x, 2, weighted.mean, w * (1 - table$treated))
 print(cbind(means(1), means(table$w)) / apply(x, 2, sd))
 """
-MIXED = f"""
-from adherence.stats.longitudinal import fit_mixed
-print(fit_mixed(table, "{MARKER_FORMULA} + (month | person_id)"))
-"""
-LMERTEST = f"print(summary(lmerTest::lmer({MARKER_FORMULA} + (month | person_id), table)))"
-JOINT = f"""
-from adherence.stats.longitudinal import fit_joint
-print(fit_joint(
-    table, "log_rna ~ month + drinks + (month | person_id)", hazard_formula="{HAZARD_FORMULA}",
-    time="month", event_time="months_followed", event="dropped_out",
-))
-"""
-JM = f"""
+
+DEPRESSION = "cesd ~ factor(month) + drinks * homeless + age + female + (month | id)"
+CD4_PREDICTORS = (
+    "age + wtkg + hemo + homo + drugs + karnof + oprior + z30 + preanti + race + gender + str2 + symptom"
+    " + cd40 + cd80 + factor(arms)"
+)
+JM = """
 suppressMessages(library(JM))
-marker <- lme(log_rna ~ month + drinks, random = ~ month | person_id, data = table)
-event <- coxph(Surv(months_followed, dropped_out) {HAZARD_FORMULA}, table[!duplicated(table$person_id), ], x = TRUE)
-print(summary(jointModel(marker, event, timeVar = "month", method = "weibull-PH-aGH")))
+marker <- lme(CD4 ~ obstime + obstime:drug, random = ~ obstime | patient, data = table)
+event <- coxph(Surv(Time, death) ~ drug, table[!duplicated(table$patient), ], x = TRUE)
+print(summary(jointModel(marker, event, timeVar = "obstime", method = "weibull-PH-aGH")))
 """
+GLMNET = f"""
+x <- model.matrix(~ {CD4_PREDICTORS}, table)[, -1]
+print(coef(glmnet::cv.glmnet(x, table$cd420, foldid = table$fold)))
+"""
+
+
+@dataclass(frozen=True)
+class Study:
+    file: str
+    setting: str
+    #: The options of the analysis, which are also the arguments of the function.
+    options: dict[str, str]
+    module: str
+    function: str
+    peer: str
+    in_r: str
+    target: float | None
+
+
+STUDIES = {
+    "Joint model": Study(
+        file="aids.csv",
+        setting="joint_models",
+        options={
+            "formula": "CD4 ~ obstime + obstime:drug + (obstime | patient)",
+            "hazard_formula": "~ drug",
+            "time": "obstime",
+            "event_time": "Time",
+            "event": "death",
+        },
+        module="longitudinal",
+        function="fit_joint",
+        peer="JM",
+        in_r=JM,
+        target=4,
+    ),
+    "Mixed model": Study(
+        file="help_visits.csv",
+        setting="mixed_models",
+        options={"formula": DEPRESSION},
+        module="longitudinal",
+        function="fit_mixed",
+        peer="lmerTest",
+        in_r=f"print(summary(lmerTest::lmer({DEPRESSION}, table)))",
+        target=1.5,
+    ),
+    "Lasso": Study(
+        file="actg175.csv",
+        setting="lasso",
+        options={"formula": f"cd420 ~ {CD4_PREDICTORS}", "fold_column": "fold"},
+        module="lasso",
+        function="lasso",
+        peer="glmnet",
+        in_r=GLMNET,
+        target=None,
+    ),
+}
 
 
 def members(size: int) -> pd.DataFrame:
@@ -71,21 +124,34 @@ def members(size: int) -> pd.DataFrame:
     return table.assign(treated=treated.astype(int), adherent=adherent.astype(int))
 
 
-def race(work: str, path: Path, script: str, peer: str, theirs: str, target: float) -> None:
-    """The median of three runs of each. Ours has one before them, in which numba may compile."""
-    ours = [run([sys.executable, "-c", READ + script, path]).seconds for _ in range(4)][1:]
-    command = ["Rscript", "-e", READ_IN_R + theirs, str(path)]
-    is_installed = has_r_package("sandwich" if peer == "glm" else peer)
-    seconds = median(run(command).seconds for _ in range(3)) if is_installed else None
-    compare(f"{work}, whole process", median(ours), peer, seconds, target)
+def weighting(rows: int) -> None:
+    path = scratch() / "members.csv"
+    members(rows).to_csv(path, index=False)
+    ours, theirs = race(python(READ + WEIGHTING, path), r(READ_IN_R + GLM, path, needs=["sandwich"]))
+    faster(f"Weighting of {rows:,} rows, a script", ours, "glm", theirs, 5)
+
+
+def measure(work: str, study: Study) -> None:
+    if not (path := study_table(study.file)):
+        return
+    folder = scratch()
+    shutil.copy(path, folder)
+    write_settings(folder, {study.setting: {"study": {"data": path.stem, **study.options}}})
+    fit = (
+        f"from adherence.stats.{study.module} import {study.function}\n"
+        f"print({study.function}(data=table, **{study.options!r}))"
+    )
+    script, theirs, command, parse = race(
+        python(READ + fit, path),
+        r(READ_IN_R + study.in_r, path, needs=[study.peer]),
+        adherence_run(folder),
+        dbt_parse(),
+    )
+    faster(f"{work} of {study.file}, a script", script, study.peer, theirs, study.target)
+    longer(f"{work} of {study.file}, the command", command, "dbt parse", parse, 1.7)
 
 
 if __name__ == "__main__":
-    rows, subjects = max(2000, round(500_000 * scale())), max(200, round(1000 * scale()))
-    with tempfile.TemporaryDirectory() as scratch:
-        study, visits = Path(scratch, "members.csv"), Path(scratch, "visits.csv")
-        members(rows).to_csv(study, index=False)
-        simulate_cohort(subjects, np.random.default_rng(1)).to_csv(visits, index=False)
-        race(f"Weighting, {rows:,} rows", study, WEIGHTING, "glm", GLM, 5)
-        race(f"Mixed model, {subjects:,} subjects", visits, MIXED, "lmerTest", LMERTEST, 1.5)
-        race(f"Joint model, {subjects:,} subjects", visits, JOINT, "JM", JM, 4)
+    weighting(scaled(500_000, 2000))
+    for work, study in STUDIES.items():
+        measure(work, study)
