@@ -81,7 +81,6 @@ exposures:
       - ref('provider_rates')
       - ref('rate_forecasts')
       - ref('rates_to_date')
-      - ref('rates_to_date')
       - ref('reconciliation')
       - ref('rejected_rows')
       - ref('star_estimates')

@@ -13,7 +13,6 @@ EFFECTS = {
     "copayment": -0.002,
     "reminder[T.text]": 0.06,
 }
-NOISE = ["height_cm", "household_size", "birth_month", "owns_pet", "miles_to_pharmacy", "region"]
 SETTINGS = {
     "lasso": {"survey": {"data": "refill_survey", "formula": "pdc ~ ."}},
     "regressions": {
