@@ -1,7 +1,8 @@
 """What grows over a plan's years, at a usual size and at ten times it, on the same members' claims.
 
 Both sizes go through the command. The larger also goes through plain dbt and Python, and has a typical query
-put to it. There is no peer, so each is timed once unless `--runs` says otherwise.
+put to it. Plain `dbt run` leaves out the tests and the report. There is no peer, so each is timed once unless
+`--runs` says otherwise.
 """
 
 import shutil
