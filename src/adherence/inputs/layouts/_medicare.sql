@@ -12,6 +12,18 @@
 {%- endmacro %}
 
 
+{# Our name for one of CMS's claim type codes. #}
+{% macro claim_type(code) -%}
+    case
+        when {{ code }} in ('71', '72', '81', '82') then 'professional'
+        when {{ code }} in ('60', '61') then 'inpatient'
+        when {{ code }} in ('20', '30') then 'snf'
+        when {{ code }} = '50' then 'hospice'
+        else 'outpatient'
+    end
+{%- endmacro %}
+
+
 {% macro plan_type(contract) -%}
     case when {{ contract }}[1] in ('H', 'R') then 'MA-PD' when {{ contract }}[1] in ('S', 'E') then 'PDP' end
 {%- endmacro %}

@@ -6,6 +6,7 @@ uses:
   revenue_lines: [cur_clm_uniq_id, clm_line_num, clm_line_prod_rev_ctr_cd, clm_line_hcpcs_cd]
   diagnoses: [cur_clm_uniq_id, clm_val_sqnc_num, clm_dgns_cd]
 */
+{% from '_medicare.sql' import claim_type with context %}
 {% from 'cclf/_feed.sql' import code_type, day_key, given, is_whole, records, with_cancellations_paired with context %}
 
 with bills as (
@@ -60,12 +61,7 @@ select
     coalesce(line, 1) as claim_line_number,
     if(is_void, 'reversed', 'paid') as claim_status,
     processed_at,
-    case
-        when clm_type_cd in ('60', '61') then 'inpatient'
-        when clm_type_cd in ('20', '30') then 'snf'
-        when clm_type_cd = '50' then 'hospice'
-        else 'outpatient'
-    end as claim_type,
+    {{ claim_type('clm_type_cd') }} as claim_type,
     clm_from_dt as claim_start_date,
     clm_thru_dt as claim_end_date,
     {{ given('bene_ptnt_stus_cd') }} as discharge_disposition_code,

@@ -3,7 +3,7 @@ input: medical_claim
 columns: [bene_id, clm_id, nch_clm_type_cd, clm_from_dt, clm_thru_dt]
 */
 {% from '_columns.sql' import any_of, total with context %}
-{% from '_medicare.sql' import final_action with context %}
+{% from '_medicare.sql' import claim_type, final_action with context %}
 
 with lines as (
     select
@@ -24,13 +24,7 @@ select
     clm_id as claim_id,
     claim_status,
     claim_line_number,
-    case
-        when nch_clm_type_cd in ('71', '72', '81', '82') then 'professional'
-        when nch_clm_type_cd in ('60', '61') then 'inpatient'
-        when nch_clm_type_cd in ('20', '30') then 'snf'
-        when nch_clm_type_cd = '50' then 'hospice'
-        else 'outpatient'
-    end as claim_type,
+    {{ claim_type('nch_clm_type_cd') }} as claim_type,
     clm_from_dt as claim_start_date,
     clm_thru_dt as claim_end_date,
     if(claim_type in ('inpatient', 'snf'), {{ any_of('clm_admsn_dt') }}, null) as admission_date,
