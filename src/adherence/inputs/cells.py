@@ -88,7 +88,7 @@ def typed(column: Column, value: str, kind: str, may_use_decimal_commas: bool) -
         trimmed = _trimmed(value)
         # Trimming is slow, and few values need it.
         return (
-            f"case when {is_clean(column, value)} then {value} "
+            f"case when {value} is null then null when {is_clean(column, value)} then {value} "
             f"when {trimmed} not in ({_blanks(column)}) then {trimmed} end as {target}"
         )
     plain = spellings.plain_value(value, column, may_use_decimal_commas)
@@ -104,8 +104,8 @@ def held_back(column: Column) -> str:
     trimmed = f"if({is_clean(column, written)}, {written}, {_trimmed(written)})"
     blanks = [*spellings.BLANKS, *(spellings.NO_DATES if column.data_type in spellings.DATES else [])]
     return (
-        f"case when {sql.name(column.name)} is null and not list_contains({sql.texts(blanks)}, lower({trimmed})) "
-        f"then {trimmed} end as {spellings.held(column)}"
+        f"case when {sql.name(column.name)} is not null or {written} is null then null "
+        f"when not list_contains({sql.texts(blanks)}, lower({trimmed})) then {trimmed} end as {written}"
     )
 
 

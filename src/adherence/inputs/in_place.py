@@ -8,7 +8,7 @@ from adherence import sql
 from adherence.inputs import cells
 from adherence.inputs.catalog import Column
 from adherence.inputs.formats import Parquet, read_parquet
-from adherence.inputs.source import Place, Source, alike_runs, origin, places, positional
+from adherence.inputs.source import Place, Source, alike_groups, origin, places, positional
 
 # Every model plans the whole view again, and opens every file.
 MOST_SHAPES = 48
@@ -20,12 +20,12 @@ def view_in_place(
 ) -> str | None:
     """A query for the rows as `raw` holds them, or None if they have to be copied."""
     placed = places(positions)
-    runs = alike_runs(placed)
-    if not 0 < len(runs) <= MOST_SHAPES or len(positions) > MOST_FILES:
+    groups = alike_groups(placed)
+    if not 0 < len(groups) <= MOST_SHAPES or len(positions) > MOST_FILES:
         return None
     parts = []
-    for run in runs:
-        if (part := _select(connection, run, placed, columns, positions[run[0]])) is None:
+    for group in groups:
+        if (part := _select(connection, group, placed, columns, positions[group[0]])) is None:
             return None
         parts.append(part)
     return " union all by name ".join(parts)

@@ -17,7 +17,7 @@ from adherence.inputs.catalog import Column, Input
 from adherence.inputs.discovery import Inventory, Mapped
 from adherence.inputs.in_place import view_in_place
 from adherence.inputs.layout import Layout
-from adherence.inputs.source import ROWS_PER_FILE, Place, Source, alike_runs, origin, places, positional
+from adherence.inputs.source import ROWS_PER_FILE, Place, Source, alike_groups, origin, places, positional
 from adherence.settings import Settings
 
 BOOKKEEPING = {
@@ -78,20 +78,20 @@ class Loader:
     ) -> None:
         """Add the sources' rows, taking each column from its position."""
         placed = self._take_turns(table, positions)
-        for run in alike_runs(source for source in placed if positions[source]):
-            with run[0].scan(self.connection, run) as scan:
+        for group in alike_groups(source for source in placed if positions[source]):
+            with group[0].scan(self.connection, group) as scan:
                 row = list(zip(positional(len(scan.types)), scan.types, strict=True))
-                values = {name: row[index] for name, index in positions[run[0]].items()}
+                values = {name: row[index] for name, index in positions[group[0]].items()}
                 dates = [
                     values[c.name] for c in columns if c.name in values and c.data_type in spellings.DATES
                 ]
                 bookkeeping = (
-                    f"{origin(run, placed, scan.row_number)}, "
+                    f"{origin(group, placed, scan.row_number)}, "
                     f"coalesce({scan.problem}, {cells.rounded_id(values)}) as row_problem, "
                     f"{cells.is_filler(row, dates)} as is_empty"
                 )
                 self.connection.execute(
-                    _insert(table, columns, values, bookkeeping, scan.sql, run[0].may_use_decimal_commas)
+                    _insert(table, columns, values, bookkeeping, scan.sql, group[0].may_use_decimal_commas)
                 )
 
     def _take_turns(self, table: str, sources: Collection[Source]) -> dict[Source, Place]:

@@ -3,10 +3,10 @@
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from statistics import mode
 from typing import Self
@@ -21,6 +21,7 @@ from adherence.inputs.catalog import plain
 from adherence.inputs.file_order import in_sending_order
 
 HEADER_SEARCH_ROWS = 60
+FEWEST_BATCH_ROWS = 2_048
 ROWS_PER_FILE = 2**36  # the share of the row keys that each file has
 ARROW_TYPES = {"VARCHAR": pa.string(), "DOUBLE": pa.float64(), "DATE": pa.date32(), "BOOLEAN": pa.bool_()}
 
@@ -125,13 +126,26 @@ class Streamed(Source):
             except Exception as error:
                 failures.append(error)
 
-        connection.register("streamed", pa.RecordBatchReader.from_batches(schema, rows()))
+        connection.register("streamed", pa.RecordBatchReader.from_batches(schema, _joined(rows())))
         try:
             yield Scan("streamed", self.types, "file_row", "problem")
         finally:
             connection.unregister("streamed")
         if failures:
             raise failures[0]
+
+
+def _joined(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The same rows with small batches put together, since DuckDB spends as long on a few rows as on a thousand."""
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        rows += len(batch)
+        if rows >= FEWEST_BATCH_ROWS:
+            yield pa.concat_batches(waiting) if len(waiting) > 1 else batch
+            waiting, rows = [], 0
+    if waiting:
+        yield pa.concat_batches(waiting)
 
 
 @contextmanager
@@ -175,9 +189,12 @@ def places(sources: Iterable[Source], after: int = 0) -> dict[Source, Place]:
     }
 
 
-def alike_runs(sources: Iterable[Source]) -> list[list[Source]]:
-    """The sources in order, with neighbours of one shape together."""
-    return [list(run) for _, run in groupby(sources, lambda source: source.shape)]
+def alike_groups(sources: Iterable[Source]) -> list[list[Source]]:
+    """The sources of each shape, in order. Two senders' files may alternate, and still take two statements to read."""
+    groups = defaultdict(list)
+    for source in sources:
+        groups[source.shape].append(source)
+    return list(groups.values())
 
 
 def origin(sources: Sequence[Source], placed: Mapping[Source, Place], row_number: str) -> str:

@@ -248,6 +248,7 @@ def _choose(
             by_file[file][side] += count[side]
             overall[side] += count[side]
 
+    files_by_change: dict[tuple[Column, str], list[str]] = defaultdict(list)
     for (file, column), doubtful_row in doubts.items():
         tally = next(filter(any, (votes[file, column], by_file[file])), overall)
         choice = int(tally[1] > tally[0])
@@ -264,12 +265,14 @@ def _choose(
             raise InputError(
                 f"{file}, row {doubtful_row}: {column.name} can be read two ways, and {cause}. {advice}"
             )
-        if choice:
-            connection.execute(f"update {lookups[column]} set value = second where source_file = ?", [file])
         if not doubtful_row and not given and setting == "decimal_mark":
-            connection.execute(
-                f"update {lookups[column]} set value = coalesce(first, second) where source_file = ?", [file]
-            )
+            files_by_change[column, "coalesce(first, second)"].append(file)
+        elif choice:
+            files_by_change[column, "second"].append(file)
+    for (column, value), files in files_by_change.items():
+        connection.execute(
+            f"update {lookups[column]} set value = {value} where source_file in (select unnest(?))", [files]
+        )
 
 
 def _count_plain_fractions(
@@ -279,9 +282,10 @@ def _count_plain_fractions(
     relation = connection.sql(f"from {table}")
     numeric = [name for name, kind in zip(relation.columns, relation.types, strict=True) if kind == "DOUBLE"]
     fractions = ", ".join(f"count(*) filter ({sql.name(name)} % 1 != 0)" for name in numeric)
+    held_back = {column.name: column for _, column in votes}
+    columns = [held_back.get(name, Column(name, "double")) for name in numeric]
     for file, *counts in connection.execute(
         f"select source_file, {fractions} from {table} group by all"
     ).fetchall():
-        for name, count in zip(numeric, counts, strict=True):
-            column = next((column for _, column in votes if column.name == name), Column(name, "double"))
+        for column, count in zip(columns, counts, strict=True):
             votes[file, column][0] += count
