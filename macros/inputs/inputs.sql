@@ -1,6 +1,6 @@
 {# An input with every declared column, typed, and null where the user has none. It also has row_key
-   (unique, and rising in reading order), source_file, row_number, row_problem (why the row is malformed) and
-   file_series (equal for files whose names show that they were sent in reading order). #}
+   (unique, and rising in reading order), source_file, row_number, row_problem (why the row is malformed),
+   file_series (equal for files whose names show that they were sent in reading order) and file_date (in the name). #}
 {% macro input(name) %}
     {% do source('input', name) %}
     {% do ref('stg_person_links') if name != 'person_links' %}
@@ -31,6 +31,7 @@
             {{ text_literal(setting('input_tables')[name]) }} as source_file,
             cast(null as bigint) as row_number,
             0 as file_series,
+            cast(null as date) as file_date,
             case when false then cast(null as string)
                 {% for column in declared if column.name in supplied and column.data_type != 'string'
                     and not given_codes(name, column.name) %}
@@ -41,7 +42,7 @@
             end as row_problem
             from {{ table }} as given
         {% elif supplied %}
-            row_key, source_file, row_number, file_series, row_problem
+            row_key, source_file, row_number, file_series, file_date, row_problem
             from {{ loaded_rows(name) }}
             where not {{ is_left_out() }}
         {% else %}
@@ -49,6 +50,7 @@
             cast(null as string) as source_file,
             cast(null as bigint) as row_number,
             cast(null as int) as file_series,
+            cast(null as date) as file_date,
             cast(null as string) as row_problem
             from (select 1 as one) as nothing
             where false

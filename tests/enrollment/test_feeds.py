@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import adherence, build, refusal, write_inputs
 
-FILES = ["2025-01", "2025-07", "2025-10"]
+FILES = ["2025-01", "Jul2025", "2025-10"]
 
 
 def span(person, start, end=None, **others):

@@ -1,6 +1,7 @@
 """What the names of files say about the order in which they were sent."""
 
 import random
+from datetime import date
 
 import pytest
 
@@ -30,6 +31,8 @@ CLEAR = [
     "20250131093000.csv 20250131170000.csv",
     "rx_20250101_20250131.csv rx_20250101_20250228.csv",
     "rx_2024.csv Jan2025.csv 2025-02.csv claims_20250315.csv",
+    "health_plan_2024-12.csv health_plan_2025-01.csv",
+    "2025013101.csv 2025013102.csv 2025020101.csv",
     "2.csv 10.csv 11.csv",
     "batch9/part2.csv batch10/part1.csv",
     "01_initial.csv 02_corrections.csv",
@@ -64,15 +67,40 @@ UNCLEAR = [
 def test_names_that_give_an_order(names):
     labels = [f"pharmacy_claim/{name}" for name in names.split()]
     for given in (labels[::-1], random.Random(1).sample(labels, len(labels))):
-        assert list(in_sending_order(given).items()) == [(label, 0) for label in labels]
+        found = [(label, sent.series) for label, sent in in_sending_order(given).items()]
+        assert found == [(label, 0) for label in labels]
 
 
 @pytest.mark.parametrize("names", UNCLEAR)
 def test_names_that_give_none(names):
-    assert len(set(in_sending_order(f"pharmacy_claim/{name}" for name in names.split()).values())) == 2
+    found = in_sending_order(f"pharmacy_claim/{name}" for name in names.split())
+    assert len({sent.series for sent in found.values()}) == 2
 
 
 def test_a_stray_file_leaves_the_others_in_their_series():
     found = in_sending_order(["Feb2025.csv", "Jan2025.csv", "Jan2025_fix.csv", "Mar2025.csv", "other.csv"])
-    series = [label for label in found if found[label] == found["Jan2025.csv"]]
+    series = [label for label in found if found[label].series == found["Jan2025.csv"].series]
     assert series == ["Jan2025.csv", "Feb2025.csv", "Mar2025.csv"]
+
+
+@pytest.mark.parametrize(
+    ("names", "last"),
+    [
+        ("Jan2025.csv Jul2025.csv", date(2025, 7, 1)),
+        ("roster_Mar-25.csv roster_Jul-25.csv", date(2025, 7, 1)),
+        ("2025Q1.csv 2025Q3.csv", date(2025, 7, 1)),
+        ("2025/01/roster.csv 2025/07/roster.csv", date(2025, 7, 1)),
+        ("01-31-2025.csv 07-04-2025.csv", date(2025, 7, 4)),
+        ("31.01.2025.csv 07.04.2025.csv", date(2025, 4, 7)),
+        ("plan_20250131.csv plan_20250715.csv", date(2025, 7, 15)),
+        ("2025013101.csv 2025071502.csv", date(2025, 7, 15)),
+        ("2024.csv 2025.csv", date(2025, 1, 1)),
+        ("01-02-2024.csv 03-04-2025.csv", None),
+        ("2024_week52.csv 2025_week27.csv", None),
+        ("1.csv 2.csv", None),
+    ],
+)
+def test_the_date_in_a_name(names, last):
+    found = in_sending_order(f"eligibility/{name}" for name in names.split())
+    assert [sent.series for sent in found.values()] == [0, 0]
+    assert found[f"eligibility/{names.split()[-1]}"].day == last

@@ -18,6 +18,7 @@ select
     source_file,
     row_number,
     file_series,
+    file_date,
     person_id,
     written_person_id,
     start_date as enrollment_start_date,

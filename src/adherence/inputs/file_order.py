@@ -1,4 +1,4 @@
-"""The order in which the files of one input were sent, as far as their names tell.
+"""The order in which the files of one input were sent, and their dates, as far as their names tell.
 
 Files whose names differ only in a date or a running number form a series, and within a series the order is
 clear. Between two series it is not, so a result must never depend on which of them was read first.
@@ -11,16 +11,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
+from typing import NamedTuple
 
 _MONTH_NAMES = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 _MONTHS = [name[:3] for name in _MONTH_NAMES.replace("t|t", "").split("|")]
 # The number of a plan or a site tells files apart, and says nothing of when they were sent.
-_IDENTIFIER = r"(?:plan|payer|contract|group|region|site|store|clinic|patient|subject) ?\d+|\b[hs]\d{4}\b"
+# In health_plan_2025-07.csv, though, the number is a date.
+_IDENTIFIER = (
+    r"(?:(?:plan|payer|contract|group|region)(?! ?20[12]\d(?: [01]\d|[01]\d[0-3]\d)\b)"
+    r"|site|store|clinic|patient|subject) ?\d+|\b[hs]\d{4}\b"
+)
 _TOKEN = re.compile(
     rf"(?P<word>(?<![a-z]){_IDENTIFIER})"
     rf"|(?P<month>(?<![a-z])(?:{_MONTH_NAMES})(?![a-z])|(?:{_MONTH_NAMES})(?= ?20\d\d))"
     r"|(?P<quarter>(?<![a-z])(?:q|qtr|quarter) ?[1-4](?!\d))"
-    r"|(?P<number>(?:19|20)\d{6}(?=\d{4})|\d+)"
+    # A time or a running number may follow a date directly.
+    r"|(?P<number>(?:19|20)\d{6}(?=\d{4})|20[12]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?=\d)|\d+)"
 )
 
 # Dates are sought in a name's `marks`, where a month's name is `m01`, a quarter `q1`, and other words `_`.
@@ -62,23 +68,34 @@ class _Stamp:
     def order(self) -> tuple[int, ...]:
         return self.days.start, *self.numbers
 
+    @property
+    def first_day(self) -> date | None:
+        # A number beside a year, as in 2025_week27.csv, may stand for any part of it.
+        is_known = self.days and not (len(self.days) >= 365 and self.numbers)
+        return date.fromordinal(self.days.start) if is_known else None
+
 
 _Series = dict[str, _Stamp]
 
 
-def in_sending_order(labels: Iterable[str]) -> dict[str, int]:
-    """The labels in the order to read them, each with the number of its series."""
+class Sent(NamedTuple):
+    series: int
+    day: date | None  # the first that the name speaks of, unless the names can be read as other dates too
+
+
+def in_sending_order(labels: Iterable[str]) -> dict[str, Sent]:
+    """The labels in the order to read them."""
     alike: dict[str, dict[str, str]] = defaultdict(dict)
     for label in labels:
         pattern, marks = _parts(label)
         alike[pattern][label] = marks
     every = _joined_by_date([series for marks in alike.values() for series in _series(marks)])
     places = [
-        (stamp.days.start, number, stamp.order, label)
+        (stamp.days.start, number, stamp.order, label, stamp.first_day)
         for number, series in enumerate(every)
         for label, stamp in series.items()
     ]
-    return {label: number for _, number, _, label in sorted(places)}
+    return {label: Sent(number, day) for _, number, _, label, day in sorted(places)}
 
 
 def _parts(label: str) -> tuple[str, str]:
@@ -125,7 +142,7 @@ def _series(marks: dict[str, str]) -> list[_Series]:
     if len(orders) != 1:
         return [{label: _Stamp()} for label in marks]
     stamps = readings[0]
-    if any(other != stamps for other in readings):
+    if any(other[label].days != stamp.days for other in readings for label, stamp in stamps.items()):
         # The order is the same in every reading, but the dates are not known.
         stamps = {label: _Stamp(numbers=stamp.order) for label, stamp in stamps.items()}
     first_with = {stamp: label for label, stamp in reversed(stamps.items())}

@@ -1,8 +1,8 @@
 """Reads the sources of each input into one typed table, `raw.<input>`.
 
 Beside the input's own columns it has `row_key` (unique, and rising in reading order), `source_file`,
-`row_number`, `file_series` (see file_order.py) and `row_problem`, which says why a row is malformed.
-No row is dropped except empty ones and totals.
+`row_number`, `file_series` and `file_date` (see file_order.py), and `row_problem`, which says why a row is
+malformed. No row is dropped except empty ones and totals.
 """
 
 import re
@@ -25,6 +25,7 @@ BOOKKEEPING = {
     "source_file": "varchar",
     "row_number": "bigint",
     "file_series": "integer",
+    "file_date": "date",
     "row_problem": "varchar",
 }
 
@@ -116,16 +117,19 @@ class Loader:
         values = dict(zip(relation.columns, zip(names, map(str, relation.types), strict=True), strict=True))
         file, row, problem = (values[name][0] for name in ("source_file", "row_number", "row_problem"))
         placed = self._take_turns(table, [source for sources in tables.values() for source in sources])
-        turns = ", ".join(f"({sql.text(s.label)}, {at.turn}, {at.series})" for s, at in placed.items())
+        turns = ", ".join(
+            f"({sql.text(s.label)}, {at.turn}, {at.series}, {at.day_literal})" for s, at in placed.items()
+        )
         rows = (
             f"({query}\n) as mapped({', '.join(names)}) "
-            f"left join (values {turns}) as turns(file__label, file__turn, file__series) on {file} = file__label"
+            f"left join (values {turns}) as turns(file__label, file__turn, file__series, file__date) "
+            f"on {file} = file__label"
         )
         # A layout may make several rows of one. Their values then settle their order.
         count = f"row_number() over (order by file__turn, {row}, hash({', '.join(names)}))"
         bookkeeping = (
             f"{next(iter(placed.values())).turn * ROWS_PER_FILE} + {count} as row_key, {file} as source_file, "
-            f"{row} as row_number, file__series as file_series, "
+            f"{row} as row_number, file__series as file_series, file__date as file_date, "
             f"coalesce({problem}, {cells.rounded_id(values)}) as row_problem, false as is_empty"
         )
         self.connection.execute(_insert(table, columns, values, bookkeeping, rows, False))

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from statistics import mode
 from typing import Self
@@ -171,21 +172,26 @@ def version(path: Path) -> int | None:
 
 @dataclass(frozen=True)
 class Place:
-    """A source's turn among those of its input, and its series as file_order.py defines it.
+    """A source's turn among those of its input, and its series and date as file_order.py defines them.
 
     A series below zero tells the ledger that the source's rows have no order.
     """
 
     turn: int
     series: int
+    day: date | None
+
+    @property
+    def day_literal(self) -> str:
+        return f"{sql.text(self.day) if self.day else 'null'}::date"
 
 
 def places(sources: Iterable[Source], after: int = 0) -> dict[Source, Place]:
     """The sources in reading order, following so many others."""
     by_label = {source.label: source for source in sources}
     return {
-        by_label[label]: Place(turn, after + series if by_label[label].is_ordered else -1 - turn)
-        for turn, (label, series) in enumerate(in_sending_order(by_label).items(), after)
+        by_label[label]: Place(turn, after + series if by_label[label].is_ordered else -1 - turn, day)
+        for turn, (label, (series, day)) in enumerate(in_sending_order(by_label).items(), after)
     }
 
 
@@ -201,13 +207,18 @@ def origin(sources: Sequence[Source], placed: Mapping[Source, Place], row_number
     """Select-list entries that say where a row of a scan of these sources is from."""
 
     def of_each_file(values: Sequence[object]) -> str:
-        return str(values[0]) if len(values) == 1 else f"[{', '.join(map(str, values))}][file_index::int + 1]"
+        return (
+            str(values[0])
+            if len(set(values)) == 1
+            else f"[{', '.join(map(str, values))}][file_index::int + 1]"
+        )
 
     first_keys = of_each_file([f"{placed[source].turn * ROWS_PER_FILE}::bigint" for source in sources])
     return (
         f"{first_keys} + {row_number} as row_key, {row_number} as row_number, "
         f"{of_each_file([sql.text(source.label) for source in sources])} as source_file, "
-        f"{of_each_file([placed[source].series for source in sources])} as file_series"
+        f"{of_each_file([placed[source].series for source in sources])} as file_series, "
+        f"{of_each_file([placed[source].day_literal for source in sources])} as file_date"
     )
 
 
