@@ -55,9 +55,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     spark.add_argument("--target", metavar="NAME", default="spark", help="the profile's target (spark)")
 
-    command(
+    fit = command(
         "fit", "Run the statistical models on the marts that Spark wrote.", takes_input=True, takes_out=True
     )
+    fit.add_argument("--accept-changes", action="store_true", help="publish although closed months shrank")
 
     command("check", "Say what the inputs hold and what is wrong with them.", takes_input=True)
 
