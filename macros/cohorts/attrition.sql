@@ -18,6 +18,7 @@
             }) %}
         {% endif %}
     {% endif %}
+    {% do rules.update({steps.reach: 'The claims reach the index date'}) %}
     {% set before = ' and for the {} days before'.format(cohort.enrolled_before_days) if cohort.enrolled_before_days else '' %}
     {% do rules.update({steps.enrolled: 'Enrolled on the index date' ~ before}) %}
     {% do rules.update({steps.alive: 'Discharged alive'}) if index.discharge %}

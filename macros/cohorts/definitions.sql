@@ -20,7 +20,7 @@
 {# Where each rule comes among a cohort's steps. A person is counted out at the first that they fail. #}
 {% macro cohort_steps() %}
     {{ return({
-        'event': 1, 'index': 2, 'history': 3, 'enrolled': 4, 'alive': 5, 'age': 6, 'criteria': 100,
+        'event': 1, 'index': 2, 'history': 3, 'reach': 4, 'enrolled': 5, 'alive': 6, 'age': 7, 'criteria': 100,
         'landmark': 1000000, 'outcome': 1000001, 'covariates': 2000000, 'classes': 3000000,
     }) }}
 {% endmacro %}

@@ -46,6 +46,13 @@
 {%- endmacro %}
 
 
+{# A payer's name without regard to letter case, spaces or a number's leading zeros. #}
+{% macro payer_code(name) -%}
+    {%- set plain = 'trim(' ~ replace_all('lower(' ~ name ~ ')', '[\\s\\xA0]+', ' ') ~ ')' -%}
+    case when {{ matches(plain, '[0-9]+') }} then trim(leading '0' from {{ plain }}) else {{ plain }} end
+{%- endmacro %}
+
+
 {# A fill counts for the payer on its claim, or for each if the claim or the enrollment names none. #}
 {% macro counts_for_payer(claim_payer, enrolled_payer) -%}
     (coalesce({{ claim_payer }}, 'unknown') in ({{ enrolled_payer }}, 'unknown') or {{ enrolled_payer }} = 'unknown')

@@ -1,7 +1,8 @@
 {# The Part D measures as they stood on earlier days. No fill or stay moves supply into the days before it, so a
    run as of any day would have found the same gaps up to that day as today's run finds. #}
 
-{# The days on which the measures are taken: each month end, and the as-of date's day in every year. #}
+{# The days on which the measures are taken: each month end, and the as-of date's day in every year that can be
+   compared with its own. #}
 {% macro checkpoints() %}
     select
         calendar_year,
@@ -25,7 +26,11 @@
         ) as months
         cross join {{ ref('int_calendar') }} as calendar
         cross join (select true as is_month_end union all select false as is_month_end) as kinds
-        where kinds.is_month_end or months.month_number = month(calendar.as_of_date)
+        left join ({{ late_years() }}) as late on months.calendar_year = late.calendar_year
+        where
+            kinds.is_month_end
+            or months.month_number = month(calendar.as_of_date)
+            and (late.calendar_year is null or months.calendar_year = year(calendar.as_of_date))
     ) as days
     where through_day <= as_of_day
     group by calendar_year, year_start_day, year_end_day, through_day

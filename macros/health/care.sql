@@ -61,10 +61,16 @@
 {% endmacro %}
 
 
-{# Hospital stays whose principal diagnosis is in one of `sets`: value_set, person_key, admission_day and discharge_day.
+{# Hospital stays whose principal diagnosis is in one of `sets`: value_set, person_key, admission_day, discharge_day
+   and has_ended, which is false if the last bill has status 30, still a patient.
    Transfers and skilled nursing extend the stay: until it ends, no pharmacy claim shows what is taken. #}
 {% macro discharges_with(sets) %}
-    select diagnosed.value_set, claims.person_key, min(claims.start_day) as admission_day, stays.end_day as discharge_day
+    select
+        diagnosed.value_set,
+        claims.person_key,
+        min(claims.start_day) as admission_day,
+        stays.end_day as discharge_day,
+        coalesce(bool_or(last_bills.discharge_disposition_code != '30'), true) as has_ended
     from {{ ref('int_stay_claims') }} as claims
     inner join ({{ lines_matching(sets, on='principal_diagnosis', columns=['claim_id']) }}) as diagnosed
         on
@@ -74,6 +80,7 @@
             and (claims.claim_id is not null or diagnosed.start_day >= claims.start_day)
     inner join {{ ref('int_stay_days') }} as stays
         on claims.person_key = stays.person_key and claims.start_day between stays.start_day and stays.end_day
+    left join {{ ref('int_stay_claims') }} as last_bills on {{ same_keys('stays', 'last_bills', ['person_key', 'end_day']) }}
     where claims.stay_type = 'inpatient'
     group by diagnosed.value_set, claims.person_key, stays.end_day
 {% endmacro %}

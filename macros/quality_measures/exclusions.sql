@@ -8,6 +8,7 @@
      exit_day          the first as-of day on which any rule of the seeds excludes the member #}
 {% macro apply_rules(candidates, events, order=['age', 'death', 'status', 'unmet', 'enrollment', 'period', 'last']) %}
     {% set key = ['window_key', 'measure', 'calendar_year'] %}
+    {% set death_day = 'least(persons.death_day, deaths.death_day)' %}
 
     with ruled as (
         select
@@ -29,8 +30,8 @@
                 else candidates.index_day + rules.minimum_days - 1
             end as closing_day,
             case
-                when rules.excludes_deaths and persons.death_day <= least(candidates.period_end_day, calendar.as_of_day)
-                    then persons.death_day
+                when rules.excludes_deaths and {{ death_day }} <= least(candidates.period_end_day, calendar.as_of_day)
+                    then {{ death_day }}
             end as death_day,
             calendar.as_of_day as judged_day
         from {{ candidates }} as candidates
@@ -38,6 +39,7 @@
             on candidates.measure = rules.measure and candidates.calendar_year between rules.first_year and rules.last_year
         inner join {{ ref('int_persons') }} as persons on candidates.person_key = persons.person_key
         inner join {{ ref('int_demographics') }} as members on candidates.person_key = members.person_key
+        left join ({{ hospital_deaths() }}) as deaths on candidates.person_key = deaths.person_key
         cross join {{ ref('int_calendar') }} as calendar
     ),
 

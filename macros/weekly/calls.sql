@@ -14,6 +14,14 @@
 {% endmacro %}
 
 
+{# A join that drops anyone whom a hospital bill shows to have died, which eligibility may not do for months.
+   A fill long after it shows that the bill was miscoded. #}
+{% macro unless_died_in_hospital(person_key, last_fill_day) %}
+    anti join ({{ hospital_deaths() }}) as deaths
+        on {{ person_key }} = deaths.person_key and coalesce({{ last_fill_day }} <= deaths.death_day + 30, true)
+{% endmacro %}
+
+
 {# Whether a row of outreach is due a call. #}
 {% macro is_due(status) %}{{ status }} in ('overdue', 'due_soon'){% endmacro %}
 

@@ -23,6 +23,7 @@ needs as (
     select
         cohort_key,
         bool_or(is_medical and role in ('index', 'include', 'exclude')) as needs_medical_history,
+        bool_or(not is_medical and role not in ('index', 'covariate')) as needs_fills,
         bool_or(role = 'outcome') as has_outcome,
         bool_or(is_medical and role = 'outcome') as has_medical_outcome
     from searches
@@ -89,6 +90,12 @@ select
     case
         when followed.index_day is null then {{ steps.index }}
         when followed.index_day < cohorts.earliest_index_day then {{ steps.history }}
+        -- Outside the extract, everyone would seem untreated and free of every diagnosis.
+        when
+            needs.needs_fills and cohorts.index_kind != 'first_fill' and followed.index_day < cohorts.drug_first_day
+            or needs.needs_medical_history and cohorts.index_kind != 'discharge'
+            and followed.index_day not between cohorts.medical_first_day and cohorts.medical_last_day
+            then {{ steps.reach }}
         when
             followed.drug_cover_start_day is null
             or followed.drug_cover_start_day > followed.index_day - cohorts.enrolled_before_days

@@ -21,7 +21,7 @@ events as (
     where products.term_key in (select searches.term_key from searches)
     {% if any_cohort_searches(['discharge'], ['index']) %}
         union all
-        select terms.term_key, stays.person_key, stays.discharge_day as event_day, true as is_named
+        select terms.term_key, stays.person_key, stays.discharge_day as event_day, stays.has_ended as is_named
         from ({{ discharges_with('select name from searches') }}) as stays
         inner join (select distinct term_key, name, kind from searches) as terms on stays.value_set = terms.name
         where terms.kind = 'discharge'

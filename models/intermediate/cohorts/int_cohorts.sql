@@ -37,6 +37,7 @@ select
         when definitions.index_kind = 'first_fill' then reaches.drug_first_day + definitions.washout_days
         else reaches.medical_first_day + definitions.washout_days
     end as earliest_index_day,
+    reaches.drug_first_day,
     reaches.medical_first_day,
     reaches.medical_last_day
 from definitions

@@ -10,16 +10,9 @@ with mentions as (
     where payer is not null
 ),
 
-spaced as (
-    select *, trim({{ replace_all('lower(written_payer)', '[\\s\\xA0]+', ' ') }}) as plain_payer
-    from mentions
-),
-
 coded as (
-    select
-        *,
-        case when {{ matches('plain_payer', '[0-9]+') }} then trim(leading '0' from plain_payer) else plain_payer end as payer_code
-    from spaced
+    select *, {{ payer_code('written_payer') }} as payer_code
+    from mentions
 )
 
 select distinct

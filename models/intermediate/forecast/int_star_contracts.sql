@@ -5,6 +5,7 @@
     'Medicare': '.*\\b(medicare|part d)\\b.*',
     'other': '.*\\b(medicaid|medi cal|chip|commercial|employer|exchange|marketplace|aca)\\b.*',
 } %}
+{% set networks = '.*\\b(hmo|[lr]?ppo|(hmo)?pos|epo|pffs|msa|1876|cost|egwp)\\b.*|unknown|' %}
 
 with enrollments as (
     select
@@ -23,18 +24,19 @@ with enrollments as (
     group by eligibility.payer, years.calendar_year, eligibility.plan_type
 ),
 
--- HMO and the like describe a network, and say nothing of the line of business.
+-- HMO, Local PPO and the like describe a network, and do not say which line of business it serves.
 classed as (
     select
         *,
         {% for column in ['plan_type', 'payer'] %}
             {% set words = 'trim(' ~ replace_all('lower(' ~ column ~ ')', '[^a-z0-9]+', ' ') ~ ')' %}
             case
+                when {{ matches(words, '.*\\bnon ?medicare\\b.*') }} then 'other'
                 {% for kind, pattern in kinds.items() %}
                     when {{ matches(words, pattern) }} then '{{ kind }}'
                 {% endfor %}
                 {% if column == 'plan_type' %}
-                    when not {{ matches(words, '(hmo|ppo|pos|epo|pffs|unknown| )*') }} then 'other'
+                    when not {{ matches(words, networks) }} then 'other'
                 {% endif %}
             end as {{ column }}_kind{{ ',' if not loop.last }}
         {% endfor %}

@@ -31,9 +31,11 @@ credited as (
     group by {{ columns_of('periods', unit) }}
 ),
 
+-- What an earlier payer dispensed may outlast the latest fill.
 latest_courses as (
     select
         courses.*,
+        max(courses.supply_end_day) over (partition by courses.person_key, courses.class_key) as in_hand_to_day,
         row_number() over (
             partition by courses.person_key, courses.class_key order by courses.last_fill_day desc, courses.payer asc
         ) as recency
@@ -48,7 +50,8 @@ awaited as (
         spans.payer,
         spans.last_enrolled_day,
         {{ columns_of('open_year', ['calendar_year', 'year_start_day', 'as_of_day']) }},
-        {{ columns_of('latest', ['person_key', 'class_key', 'measure', 'days_covered', 'days_in_period', 'supply_end_day'] + last_fill) }}
+        {{ columns_of('latest', ['person_key', 'class_key', 'measure', 'days_covered', 'days_in_period'] + last_fill) }},
+        latest.in_hand_to_day as supply_end_day
     from latest_courses as latest
     inner join open_year on latest.calendar_year = open_year.calendar_year - 1
     inner join {{ ref('int_plan_years') }} as spans
@@ -59,7 +62,7 @@ awaited as (
     where
         latest.recency = 1
         and latest.clinical_exit_day is null
-        and latest.supply_end_day - open_year.as_of_day between -{{ longest_lapse_days }} and {{ setting('due_soon_days') }} - 1
+        and latest.in_hand_to_day - open_year.as_of_day between -{{ longest_lapse_days }} and {{ setting('due_soon_days') }} - 1
         and spans.last_enrolled_day - open_year.as_of_day >= rules.minimum_days
         and coalesce({{ age_on('persons.birth_date', 'make_date(open_year.calendar_year, 1, 1)') }} >= rules.minimum_age, true)
 ),
@@ -99,4 +102,5 @@ followed as (
 select followed.*, persons.person_id
 from followed
 inner join {{ ref('int_persons') }} as persons on followed.person_key = persons.person_key
+{{ unless_died_in_hospital('followed.person_key', 'followed.last_fill_day') }}
 where persons.death_day is null

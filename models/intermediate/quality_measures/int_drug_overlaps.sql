@@ -1,6 +1,7 @@
 -- The days on which too many drugs were in hand, unshifted. For cob all opioids are one drug, and all benzodiazepines another.
 -- A drug counts from its second fill date, but then with all of its days. So the days are counted once for each such date,
 -- here called a level, among the drugs refilled by then. The last level also has the drugs that a refill would add.
+-- Of that level, days_with_any_drug are the days so far, and dispensed_days also has those to come.
 {% set unit = ['window_key', 'measure'] %}
 {% set level = unit + ['too_many', 'last_day', 'level_day'] %}
 {% set limit_days, never = 30, open_end_day() %}
@@ -84,6 +85,7 @@ together as (
         {% for column in ['shared_days'] + money_columns() %}
             max(case when level_day = reported_level_day then {{ column }} end) as {{ column }},
         {% endfor %}
+        max(shared_days) as days_with_any_drug,
         max(dispensed_days) as dispensed_days,
         min(case when met_day <= last_day then met_day end) as numerator_day,
         min(met_day) < {{ never }} as is_bound_to_meet
@@ -100,6 +102,7 @@ users as (
 select
     users.*,
     cast(coalesce(together.shared_days, 0) as int) as shared_days,
+    cast(coalesce(together.days_with_any_drug, 0) as int) as days_with_any_drug,
     cast(coalesce(together.dispensed_days, 0) as int) as dispensed_days,
     cast(together.numerator_day as int) as numerator_day,
     coalesce(together.is_bound_to_meet, false) as is_bound_to_meet,

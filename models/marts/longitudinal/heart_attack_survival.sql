@@ -10,6 +10,7 @@ with discharges as (
         min(discharge_day) as discharge_day,
         min(discharge_day) + {{ rules.landmark_day | int }} as landmark_day
     from ({{ discharges_with('heart_attack') }}) as stays
+    where has_ended
     group by person_key
 ),
 

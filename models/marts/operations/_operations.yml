@@ -86,7 +86,7 @@ models:
       - {name: is_year_to_date, data_type: boolean, description: "The year is still open, so the figures are forecasts."}
       - {name: plan_type, data_type: string, description: "MA-PD or PDP, whose cut points differ."}
       - {name: cut_points_star_year, data_type: int, description: "The star year of the cut points: the measurement year's own, or the nearest known."}
-      - {name: estimated_stars, data_type: int, description: 1 to 5. Null for a denominator of 30 or fewer.}
+      - {name: estimated_stars, data_type: int, description: "1 to 5. Null for a denominator of 30 or fewer, and for a year whose start the fills do not reach."}
       - {name: next_star_percent, data_type: int, description: The next cut point. Null at five stars.}
       - {name: members_to_next_star, data_type: bigint, description: Members of the denominator whose result must change to reach it.}
       - {name: basis, data_type: string, description: "What the estimate rests on and what was assumed, in words."}

@@ -27,7 +27,7 @@ models:
       - *year
       - {name: through_date, data_type: date, description: The last day measured.}
       - {name: is_month_end, data_type: boolean, description: It is the last day of a month.}
-      - {name: is_as_of_day, data_type: boolean, description: "It is the as-of date, or the same day of an earlier year. These rows compare like with like."}
+      - {name: is_as_of_day, data_type: boolean, description: "It is the as-of date, or the same day of an earlier year whose start the fills reach. These rows compare like with like."}
       - *denominator
       - *numerator
       - *rate

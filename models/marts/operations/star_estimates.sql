@@ -34,23 +34,27 @@ tested as (
     select
         {{ columns_of('rates', rate) }},
         {{ columns_of('cuts', about_cuts + ['stars', 'cut_point']) }},
+        late.fills_begin_on,
+        -- CMS gives no rate to a denominator of 30 or fewer.
+        rates.denominator > 30 and late.calendar_year is null as is_rated,
         cast(case
             when cuts.higher_is_better then ceil((cuts.boundary_in_200ths * rates.denominator - 200 * rates.numerator) / 200)
             else floor((200 * rates.numerator - cuts.boundary_in_200ths * rates.denominator) / 200) + 1
         end as bigint) as shortfall
     from rates
     inner join {{ ref('int_star_cut_points') }} as cuts on {{ same_keys('rates', 'cuts', key) }}
+    left join ({{ late_years() }}) as late on rates.measurement_year = late.calendar_year
 ),
 
--- CMS gives no rate to a denominator of 30 or fewer.
 rated as (
     select
         {{ (rate + about_cuts) | join(', ') }},
-        case when denominator > 30 then coalesce(max(case when shortfall <= 0 then stars end), 1) end as estimated_stars,
-        min_by(cut_point, case when denominator > 30 and shortfall > 0 then stars end) as next_star_percent,
-        min(case when denominator > 30 and shortfall > 0 then shortfall end) as members_to_next_star
+        fills_begin_on,
+        case when is_rated then coalesce(max(case when shortfall <= 0 then stars end), 1) end as estimated_stars,
+        min_by(cut_point, case when is_rated and shortfall > 0 then stars end) as next_star_percent,
+        min(case when is_rated and shortfall > 0 then shortfall end) as members_to_next_star
     from tested
-    group by {{ (rate + about_cuts) | join(', ') }}
+    group by {{ (rate + about_cuts) | join(', ') }}, fills_begin_on, is_rated
 )
 
 select
@@ -67,6 +71,8 @@ select
     concat_ws(
         ' ',
         case
+            when fills_begin_on is not null
+                then 'No estimate: the fills begin on ' || cast(fills_begin_on as string) || ', so the rate is not for the whole year.'
             when is_year_to_date and rate is null then 'No estimate: the year is open, and there is no forecast of its end.'
             else
                 'Estimate from ' || case when is_year_to_date then 'a forecast of the' else 'the' end || ' unadjusted year-end rate and '

@@ -30,7 +30,7 @@ gaps as (
         and (
             results.measure in ('supd', 'spd_received') and results.exclusion_reason is null
             or together.dispensed_days >= {{ warning_days }} and not together.is_bound_to_meet
-            and together.dispensed_days + windows.period_end_day - windows.last_day >= {{ limit_days }}
+            and together.days_with_any_drug + windows.period_end_day - windows.last_day >= {{ limit_days }}
         )
 ),
 
@@ -71,3 +71,4 @@ from gaps
 inner join {{ ref('int_persons') }} as persons on gaps.person_key = persons.person_key
 left join drugs on {{ same_keys('gaps', 'drugs', unit) }}
 left join prescribers on {{ same_keys('gaps', 'prescribers', unit) }}
+{{ unless_died_in_hospital('gaps.person_key', 'drugs.last_fill_day') }}

@@ -80,6 +80,18 @@ where as_of_day > data_end_day + 31
 
 union all
 select
+    'pharmacy_claim' as input,
+    'late_first_year' as finding,
+    concat(
+        'The fills begin on ', max(fills_begin_on), ', so the quality measures of ', max(calendar_year),
+        ' cover only part of that year. They get no stars, and cannot be compared with those of a whole year.'
+    ) as message
+from ({{ late_years() }}) as late
+where {{ has_input('eligibility') | lower }}
+having count(*) > 0
+
+union all
+select
     'eligibility' as input,
     'no_eligibility' as finding,
     'There is no eligibility input: everyone counts as enrolled throughout, and the Part D marts are empty.' as message

@@ -15,14 +15,29 @@ dates as (
     group by today.as_of_date
 ),
 
+listed as (
+    {{ kept_lists('lists.as_of_date = (select previous_as_of_date from dates)') }}
+),
+
+-- A new file may spell a payer another way.
+spellings as (
+    select earlier.payer as listed_payer, coalesce(payers.payer, earlier.payer) as payer
+    from (select distinct payer from listed) as earlier
+    left join (select distinct payer from {{ ref('outreach') }}) as payers
+        on {{ payer_code('earlier.payer') }} = {{ payer_code('payers.payer') }}
+),
+
 -- Two ids that have since been linked may both have been on the list.
 previous as (
     select
-        {{ unit | join(', ') }},
-        first(status order by last_fill_date desc, status asc) as status,
-        max(last_fill_date) as last_fill_date
-    from ({{ kept_lists('lists.as_of_date = (select previous_as_of_date from dates)') }}) as listed
-    group by {{ unit | join(', ') }}
+        listed.person_id,
+        spellings.payer,
+        listed.measure,
+        first(listed.status order by listed.last_fill_date desc, listed.status asc) as status,
+        max(listed.last_fill_date) as last_fill_date
+    from listed
+    inner join spellings on listed.payer = spellings.listed_payer
+    group by listed.person_id, spellings.payer, listed.measure
 )
 
 select
