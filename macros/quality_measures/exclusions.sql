@@ -6,7 +6,7 @@
      exclusion_reason  the first that applies of the kinds of reason in `order`
      status_reason     the first value-set exclusion that applies, and status_day, when the claims first showed it
      exit_day          the first as-of day on which any rule of the seeds excludes the member #}
-{% macro apply_rules(candidates, events, order=['age', 'death', 'status', 'unmet', 'enrollment', 'period', 'last']) %}
+{% macro apply_rules(candidates, events, order=['age', 'death', 'status', 'reach', 'unmet', 'enrollment', 'period', 'last']) %}
     {% set key = ['window_key', 'measure', 'calendar_year'] %}
     {% set death_day = 'least(persons.death_day, deaths.death_day)' %}
 
@@ -33,6 +33,13 @@
                 when rules.excludes_deaths and {{ death_day }} <= least(candidates.period_end_day, calendar.as_of_day)
                     then {{ death_day }}
             end as death_day,
+            {#- A diagnosis can bring someone in from before the fills begin, when they would all seem untreated. #}
+            case
+                when
+                    rules.needs_medical_cover and fills.begin_day
+                    > case when rules.enrolled_from = 'index_date' then candidates.index_day else candidates.period_end_day end
+                    then 'no_pharmacy_claims'
+            end as reach_reason,
             calendar.as_of_day as judged_day
         from {{ candidates }} as candidates
         inner join {{ ref('measure_rules') }} as rules
@@ -41,6 +48,7 @@
         inner join {{ ref('int_demographics') }} as members on candidates.person_key = members.person_key
         left join ({{ hospital_deaths() }}) as deaths on candidates.person_key = deaths.person_key
         cross join {{ ref('int_calendar') }} as calendar
+        cross join ({{ fills_begin() }}) as fills
     ),
 
     broken_enrollment as (

@@ -2,8 +2,11 @@
 
 from datetime import date
 
+import duckdb
 import pytest
 
+from adherence.report.marts import Marts
+from adherence.report.sections import rates
 from tests.support import build, write_inputs
 
 MARTS = ["outreach_changes", "call_list", "open_gaps", "star_estimates", "data_findings", "cohort_attrition"]
@@ -74,6 +77,8 @@ def december(folder, payer):
         stay("died in hospital", "2025-10-25", "2025-10-26", "20"),
         stay("was miscoded", "2025-03-01", "2025-03-02", "20"),
         stay("survived", "2025-03-01", "2025-03-05", "01", "I21.4"),
+        stay("too early", "2024-06-20", "2024-06-30", "01", "I21.4"),
+        *(bill("diagnosed early", day, day, "E11.9") for day in ("2023-03-01", "2023-04-01")),
         stay("fatal", "2025-03-01", "2025-03-05", "20", "I21.4"),
         stay("still there", "2025-10-01", "2025-10-31", "30", "I21.4"),
     ]
@@ -109,8 +114,20 @@ def test_no_one_calls_about_a_member_who_died_in_hospital(built):
 
 def test_a_fatal_heart_attack_is_not_a_failure_to_take_beta_blockers(built):
     assert built.rows(
-        "select person_id, exclusion_reason from marts.measure_results where measure = 'pbh' order by all"
+        "select person_id, exclusion_reason from marts.measure_results "
+        "where measure = 'pbh' and measurement_year = 2025 order by all"
     ) == [("fatal", "death"), ("survived", None)]
+
+
+def test_no_one_counts_as_untreated_before_the_fills_begin(built):
+    assert built.rows(
+        "select person_id, measurement_year, exclusion_reason from marts.measure_results "
+        "where measure in ('pbh', 'spd_received') and measurement_year < 2025 order by all"
+    ) == [
+        ("diagnosed early", 2023, "no_pharmacy_claims"),
+        ("diagnosed early", 2024, None),
+        ("too early", 2024, "no_pharmacy_claims"),
+    ]
 
 
 def test_an_overlap_that_the_year_has_no_room_for_is_no_gap(built):
@@ -144,6 +161,10 @@ def test_a_year_whose_claims_begin_late_gets_no_stars_and_is_not_compared(built)
         (date(2025, 12, 15),)
     ]
     assert "The fills begin on 2024-07-01" in built.printed
+    with duckdb.connect(built.path, read_only=True) as connection:
+        assert "Whole years" not in [
+            one.title for one in rates.section(Marts(connection)).figures if one.table.rows
+        ]
 
 
 def test_a_cohort_leaves_out_those_whom_the_claims_do_not_reach(built):
@@ -158,7 +179,7 @@ def test_a_cohort_leaves_out_those_whom_the_claims_do_not_reach(built):
 def test_a_patient_who_is_still_in_hospital_has_not_been_discharged(built):
     assert built.rows(
         "select people from marts.cohort_attrition where cohort = 'discharged' order by step"
-    ) == [(2,), (2,), (1,)]
+    ) == [(3,), (3,), (2,)]
     assert built.rows("select person_id from marts.heart_attack_survival") == [("survived",)]
 
 

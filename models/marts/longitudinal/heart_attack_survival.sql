@@ -32,6 +32,7 @@ cohort as (
         on discharges.person_key = spans.person_key and discharges.landmark_day between spans.start_day and spans.end_day
     left join hospital_deaths on discharges.person_key = hospital_deaths.person_key
     cross join {{ ref('int_calendar') }} as calendar
+    inner join ({{ fills_begin() }}) as fills on discharges.discharge_day >= fills.begin_day
     where
         discharges.landmark_day <= calendar.as_of_day
         and discharges.landmark_day < least(persons.death_day, hospital_deaths.death_day, {{ open_end_day() }})

@@ -10,6 +10,7 @@ REASONS = {
     "unknown_age": "the date of birth is unknown",
     "death": "died before the end of the year",
     "short_period": "the first fill leaves too few days to measure",
+    "no_pharmacy_claims": "the pharmacy claims do not reach back to the days that would be measured",
     "no_fill": "no fill of the measure's drugs",
     "one_fill_date": "filled on only one date",
     "short_supply": "under 15 days' supply in all",

@@ -54,7 +54,8 @@ def section(marts: Marts) -> Section:
     if payers.source(marts) and len(found := payers.rates(marts).query("is_star_measure")):
         now = payers.latest(found)
         result.notes = payers.why_hidden(now, payers.source(marts))
-        standings = _standings(marts, now[now.is_named], found)
+        whole = found[~found.is_year_to_date & (found.year >= _first_whole_year(marts))]
+        standings = _standings(marts, now[now.is_named], whole)
         shown = [one for one in standings if one.now.denominator >= privacy.fewest()]
         listed = list(dict.fromkeys(one.now.payer for one in shown))
         starred = {one.now.payer for one in shown if one.stars}
@@ -67,11 +68,21 @@ def section(marts: Marts) -> Section:
         result.key = _key(result.cards, len(listed))
         result.figures = [_stars(standings, payers.period(now))] if shown else []
         result.figures += [_year_so_far(marts, now[now.payer == payer]) for payer in listed[:LEADING_PAYERS]]
-        result.figures.append(_whole_years(found[found.is_named & ~found.is_year_to_date]))
+        result.figures.append(_whole_years(whole[whole.is_named]))
         result.figures += [_groups(marts, now[now.payer == payer]) for payer in listed[:LEADING_PAYERS]]
     if marts.has("monthly_rates"):
         result.figures.append(_months(marts))
     return result
+
+
+def _first_whole_year(marts: Marts) -> int:
+    """Where the fills begin late in a year, its rates can't be set beside those of the years after it."""
+    if not marts.has("data_findings", "data_range"):
+        return 0
+    query = (
+        "select year(data_start - 8) + 1 as year from marts.data_range, marts.data_findings where finding = ?"
+    )
+    return max((int(row.year) for row in marts.rows(query, "late_first_year")), default=0)
 
 
 def _standings(marts: Marts, now: pd.DataFrame, all_years: pd.DataFrame) -> list[Standing]:
