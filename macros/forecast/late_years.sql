@@ -1,9 +1,9 @@
 {# One row: begin_day, the first day on which a missing fill means that nothing was filled. A feed too thin to tell
    reaches back for ever, and without any fills it is the end of time. #}
 {% macro fills_begin() %}
-    select coalesce(min(least(reaches.first_day, calendar.data_start_day)), {{ open_end_day() }}) as begin_day
+    select coalesce(min(least(reaches.first_day, dates.data_start_day)), {{ open_end_day() }}) as begin_day
     from ({{ claim_reaches() }}) as reaches
-    cross join {{ ref('int_calendar') }} as calendar
+    cross join {{ ref('int_calendar') }} as dates
     where reaches.input = 'pharmacy_claim'
 {% endmacro %}
 
