@@ -7,11 +7,3 @@
     {% do terms.update({'male': 'male = 1', 'female': 'male = 0', 'low_income': 'low_income = 1', 'disabled': 'disabled = 1'}) %}
     {{ return(terms) }}
 {% endmacro %}
-
-
-{# One bad row stops the run, because a model that lacks a term gives wrong rates that look right. #}
-{% macro check_coefficients() %}
-    {% if execute and has_input('adjustment_coefficients') %}
-        {% do refuse_first_problem('adjustment_coefficients', this) %}
-    {% endif %}
-{% endmacro %}

@@ -1,10 +1,14 @@
-{# Not a CTE, which would be stored whole to be read twice. #}
-{% macro usable_medical_lines() -%}
-    (select * from {{ ref('stg_medical_claim') }} where rejection_reason is null)
+{# Not a CTE, which would be stored whole to be read twice. `people` is a CTE with person_id, to which the lines are limited. #}
+{% macro usable_medical_lines(people=none) -%}
+    (
+        select * from {{ ref('stg_medical_claim') }} as staged
+        {% if people %}semi join {{ people }} on staged.person_id = {{ people }}.person_id{% endif %}
+        where rejection_reason is null
+    )
 {%- endmacro %}
 
 
-{% macro line_number() %}trim(leading '0' from claim_line_number){% endmacro %}
+{% macro line_number() %}{{ without_leading_zeros('claim_line_number') }}{% endmacro %}
 
 
 {# A hash of all that a line says, but for its ids, its status and the sign of its amounts. #}
@@ -15,12 +19,6 @@
         {% do details.append('abs(' ~ column ~ ')' if column.endswith('_amount') else column) %}
     {% endfor %}
     {{ return(row_hash(details or ['claim_start_date'])) }}
-{% endmacro %}
-
-
-{# Equal wherever a person's `claim_key` is, and quicker to work out. #}
-{% macro rough_claim_key(id, line=none) %}
-    {{ return(row_hash(['person_id', "upper(trim(both '0.' from " ~ id ~ '))'] + ([line] if line else []))) }}
 {% endmacro %}
 
 

@@ -1,11 +1,3 @@
-{# One bad row stops the run, because a list that lacks a code gives wrong numbers that look right. #}
-{% macro check_value_sets() %}
-    {% if execute and has_input('value_sets') %}
-        {% do refuse_first_problem('value_sets', this) %}
-    {% endif %}
-{% endmacro %}
-
-
 {# Says which sets the user's rows replace and which they add, so that a misspelt name is noticed. #}
 {% macro report_value_sets() %}
     {% set shipped %}(select value_set from {{ ref('shipped_value_sets') }} union all {{ measure_value_sets() }}){% endset %}

@@ -31,6 +31,15 @@
 {% macro spark__row_hash(columns) %}xxhash64({{ columns }}, cast(struct({{ columns }}) as string)){% endmacro %}
 
 
+{# A window in which the rows of one `key` are next to each other, in any order. Rows of other keys may be beside them. #}
+{% macro equal_together(key) %}{{ return(adapter.dispatch('equal_together', 'adherence')(key)) }}{% endmacro %}
+
+{% macro default__equal_together(key) %}order by {{ key }}{% endmacro %}
+
+{# Spark would sort a window without partitions on one machine. #}
+{% macro spark__equal_together(key) %}partition by {{ key }} order by {{ key }}{% endmacro %}
+
+
 {% macro unique_row_key() %}{{ return(adapter.dispatch('unique_row_key', 'adherence')()) }}{% endmacro %}
 
 {% macro default__unique_row_key() %}row_number() over (){% endmacro %}

@@ -43,3 +43,9 @@
 {% macro zero_pad(code, width) -%}
     case when length({{ code }}) < {{ width }} then lpad({{ code }}, {{ width }}, '0') else {{ code }} end
 {%- endmacro %}
+
+
+{# Trimming is slow, so only text that starts with a zero is trimmed. #}
+{% macro without_leading_zeros(text) -%}
+    case when {{ text }} like '0%' then trim(leading '0' from {{ text }}) else {{ text }} end
+{%- endmacro %}

@@ -39,10 +39,18 @@
 
 {# Fills that take a member out of a measure, such as insulin: plan_year_key, measure, excluding_group and fill_day. #}
 {% macro excluding_fills() %}
-    select fills.plan_year_key, measures.measure, measures.excluding_group, fills.fill_day
-    from {{ ref('int_plan_fills') }} as fills
-    inner join {{ ref('int_product_ingredients') }} as ingredients on fills.product_key = ingredients.product_key
-    inner join {{ ref('part_d_measures') }} as measures on ingredients.drug_group = measures.excluding_group
+    {# These few fills are picked out first, so that only they are joined to enrollment. #}
+    with excluding as (
+        select distinct fills.person_key, fills.payer, fills.fill_day, products.measure, products.excluding_group
+        from {{ ref('int_fills') }} as fills
+        inner join (
+            select distinct ingredients.product_key, measures.measure, measures.excluding_group
+            from {{ ref('int_product_ingredients') }} as ingredients
+            inner join {{ ref('part_d_measures') }} as measures on ingredients.drug_group = measures.excluding_group
+        ) as products on fills.product_key = products.product_key
+    )
+
+    {{ in_plan_years('excluding') }}
 {% endmacro %}
 
 

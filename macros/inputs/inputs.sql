@@ -1,6 +1,7 @@
 {# An input with every declared column, typed, and null where the user has none. It also has row_key
    (unique, and rising in reading order), source_file, row_number, row_problem (why the row is malformed),
-   file_series (equal for files whose names show that they were sent in reading order) and file_date (in the name). #}
+   file_series (equal for files whose names show that they were sent in reading order, and below zero for a table,
+   whose rows have no order) and file_date (in the name). #}
 {% macro input(name) %}
     {% do source('input', name) %}
     {% do ref('stg_person_links') if name != 'person_links' %}
@@ -30,7 +31,7 @@
             {{ unique_row_key() }} as row_key,
             {{ text_literal(setting('input_tables')[name]) }} as source_file,
             cast(null as bigint) as row_number,
-            0 as file_series,
+            -1 as file_series,
             cast(null as date) as file_date,
             case when false then cast(null as string)
                 {% for column in declared if column.name in supplied and column.data_type != 'string'
@@ -122,6 +123,12 @@
     {% endif %}
     {% set columns = known.get(name, []) %}
     {{ return(dict(zip(columns, columns))) }}
+{% endmacro %}
+
+
+{# Whether the user supplies any of these columns of an input. #}
+{% macro supplies(name, columns) %}
+    {{ return(columns | select('in', input_columns(name)) | list != []) }}
 {% endmacro %}
 
 

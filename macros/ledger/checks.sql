@@ -7,6 +7,17 @@
 {% endmacro %}
 
 
+{# The post-hook of a table of the ledger's results. #}
+{% macro check_ledger(input, entries) %}
+    {% set rows %}(
+        select entries.source_file, entries.row_number, decided.problem
+        from {{ this }} as decided
+        inner join {{ entries }} as entries on decided.row_key = entries.row_key
+    ) as undecided{% endset %}
+    {% do refuse_first_problem(input, rows) %}
+{% endmacro %}
+
+
 {# Entries are weighed in pairs, which for one person_id that stands for many people has no end. #}
 {% macro check_crowded_entries(input) %}
     {% set most_pairs = 20000000 %}

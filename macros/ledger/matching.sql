@@ -100,6 +100,9 @@
         select
             {{ columns_of('correction', ['person_key', 'thread', 'status', 'is_named']) }},
             target.thread as target_thread,
+            {{ row_hash(['target.claim_key', 'target.claim_day']) }} as target_claim,
+            correction.is_named and {{ reverses_every_line() }} as reverses_every_line,
+            correction.is_named and correction.is_id_reused is null and target.is_live and {{ looks_like_refill() }} as may_be_refill,
             -- The claim was billed again in a file after its reversal.
             correction.status = 'reversal' and correction.last_batch between target.batch and target.last_batch - 1 as is_outlived,
             row_number() over (
@@ -111,8 +114,9 @@
         where
             case
                 when not correction.is_named then {{ may_act_by_day() }}
-                when correction.original_key is null
-                    then {{ may_act_under_own_id() }} and (correction.status = 'reversal' or not target.is_refill)
+                when correction.original_key is null then {{ may_act_under_own_id() }} and (
+                    correction.status = 'reversal' or not target.is_refill and not (correction.is_id_reused is true and {{ looks_like_refill() }})
+                )
                 -- Claims that name one absent id are versions of it only if they are alike, since it may be a placeholder.
                 when not target.is_rooted and not (
                     {{ agree('correction', 'target', ['kind_key']) }}
@@ -128,7 +132,11 @@
     ),
 
     chosen as (
-        select *, max(case when choice = 1 then target_thread end) over (partition by person_key, thread) as first_choice from fits
+        select
+            *,
+            min_by(target_thread, choice) over (partition by person_key, thread) as first_choice,
+            min_by(target_claim, choice) over (partition by person_key, thread) as first_claim
+        from fits
     ),
 
     queued as (
@@ -136,9 +144,9 @@
         from chosen
     )
 
-    select person_key, thread, status, target_thread, is_outlived
+    select person_key, thread, status, target_thread, is_outlived, may_be_refill
     from queued
-    where choice = case when is_named then 1 else turn end
+    where choice = case when is_named then 1 else turn end or reverses_every_line and target_claim = first_claim
 {% endmacro %}
 
 
@@ -149,6 +157,21 @@
     and {{ agree('correction', 'target', ['payer']) }}
     and ({{ agree('correction', 'target', ['kind_key']) }} or correction.claim_day = target.claim_day)
     and (correction.status != 'reversal' or coalesce(target.claim_day - correction.claim_day <= target.reach_days, true))
+{%- endmacro %}
+
+
+{# A replacement that names no claim, and is far enough from its target for a refill to have been due. #}
+{% macro looks_like_refill() -%}
+    coalesce(
+        correction.status = 'replacement' and correction.original_key is null
+        and 2 * abs(correction.claim_day - target.claim_day) >= least(correction.size, target.size),
+        false
+    )
+{%- endmacro %}
+
+
+{% macro reverses_every_line() -%}
+    (correction.line_key is null and {{ agree('correction', 'target', ['size']) }})
 {%- endmacro %}
 
 
@@ -191,8 +214,12 @@
         when correction.status != 'reversal' or target.batch < correction.batch then target.step
         when correction.processed_at is null and {{ agree('correction', 'target', ['size']) }} then target.step
     end desc nulls last,
-    {% for column in ['size', 'item_key', 'claim_day', 'line_key', 'detail_key', 'quantity'] %}
+    {% for column in ['size', 'item_key', 'claim_day', 'line_key'] %}
         (correction.{{ column }} is not distinct from target.{{ column }}) desc,
+    {% endfor %}
+    {# A reversal of a whole claim says nothing of the details of any one line. #}
+    {% for column in ['detail_key', 'quantity'] %}
+        (correction.line_key is not null and (correction.{{ column }} is not distinct from target.{{ column }})) desc,
     {% endfor %}
     target.status = 'reversed' desc,
     target.is_successor asc,

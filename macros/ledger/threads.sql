@@ -73,8 +73,10 @@
 {% endmacro %}
 
 
-{# Adds version_key, and moves each reversal into the thread and version of the entry that it fits best under its own id. #}
+{# Adds version_key, and moves each reversal into the thread and version of the entry that it fits best under its own id.
+   A reversal of a whole claim is repeated, without a row_key, for the claim's other threads of that day. #}
 {% macro place_own_reversals(threaded) %}
+    {% set passed = thread_columns() + ['sent_at'] %}
     with keyed as (
         select
             *,
@@ -91,9 +93,11 @@
 
     fitted as (
         select
-            {{ columns_of('correction', thread_columns() + ['row_key', 'sent_at']) }},
+            {{ columns_of('correction', passed + ['row_key']) }},
             coalesce(target.thread, correction.thread) as thread,
             coalesce(target.version_key, correction.version_key) as version_key,
+            target.claim_day as target_day,
+            {{ reverses_every_line() }} as reverses_every_line,
             row_number() over (partition by correction.person_key, correction.step order by {{ best_fit_first() }}) as fit
         from keyed as correction
         left join (select * from keyed where status not in ('reversal', 'denied')) as target
@@ -103,20 +107,37 @@
                 = target.match_key
                 and (correction.claim_key is not null or {{ agree('correction', 'target', ['size']) }})
                 and {{ may_act_under_own_id() }}
+    ),
+
+    other_lines as (
+        select
+            *,
+            min_by(target_day, fit) over (partition by person_key, step) as best_day,
+            min(fit) over (partition by person_key, step, thread) as best_fit
+        from fitted
+        where reverses_every_line
     )
 
-    select * from fitted
+    select {{ passed | join(', ') }}, thread, version_key, row_key from fitted
     where fit = 1
+    union all
+    select {{ passed | join(', ') }}, thread, version_key, null as row_key from other_lines
+    where fit > 1 and fit = best_fit and target_day = best_day
 {% endmacro %}
 
 
-{# Adds `is_live`: whether the entry's version outlasts its reversals and voids. #}
-{% macro net_versions(placed) %}
+{# Adds `is_live`: whether the entry's version outlasts its reversals and voids. `may_be_rebill` marks the last billing of a
+   version for which that is not known. `pairs` is the result of `plain_pairs`. #}
+{% macro net_versions(placed, pairs) %}
     {% set version = 'partition by person_key, thread, version_key' %}
     {% set direction = "case when status = 'reversal' then -1 else 1 end" %}
     {% set is_billing = "status in ('paid', 'replacement')" %}
     with batched as (
-        select *, sum({{ direction }}) over ({{ version }}, batch) as batch_net from {{ placed }}
+        select
+            *,
+            sum({{ direction }}) over ({{ version }}, batch) as batch_net,
+            min_by({{ direction }}, step) over ({{ version }}, batch) as batch_opening
+        from {{ placed }}
     ),
 
     -- What was processed at one time counts as the last file gives it, and a billing and a reversal then change nothing.
@@ -138,26 +159,64 @@
             count(case when sign < 0 then 1 end) over in_version as minuses,
             max_by(batch_net, case when sign != 0 then step end) over in_version as last_net,
             max_by(sign, case when sign != 0 then step end) over in_version as last_sign,
+            min(step) over in_version as first_step,
+            min_by(sign, step) over in_version > 0 and max_by(batch_opening, step) over in_version < 0 as has_changed_order,
             max(case when {{ is_billing }} then step end) over in_version as last_billing,
             max(case when {{ is_billing }} then batch end) over in_version as last_billing_batch,
             max(case when status = 'reversed' then step end) over in_version as last_void,
             max(case when status = 'reversed' then batch end) over in_version as last_void_batch
         from signed
         window in_version as ({{ version }})
+    ),
+
+    netted as (
+        select
+            *,
+            case
+                when last_billing is null or pluses = 0 then false
+                -- A void row beside a reversal is the billing that was reversed, and is netted like one.
+                when last_void > last_billing and (reversals = 0 or last_void_batch > last_billing_batch) then false
+                when minuses = 0 then true
+                when pluses = 1 and processed_at is null then false
+                -- Extracts overlap, so only the last batch is netted. Where it is even, its last row decides.
+                when last_net != 0 or last_sign < 0 then last_net > 0
+                when pluses > minuses then true
+                -- A reversed claim comes again, now with its reversal first. It is undecided, and so null.
+                when processed_at is not null or not has_changed_order then false
+            end as outlasts
+        from counted
+    ),
+
+    -- Where a claim is billed and reversed in its first file, the two rows show whether the feed keeps the order of events.
+    openings as (
+        select case when reversal_key < billing_key then 1 else 0 end as backwards, 1 as even, 0 as undecided
+        from {{ pairs }}
+        where is_one_batch
+        union all
+        select
+            case when batch_net = 0 and sign < 0 then 1 else 0 end as backwards,
+            case when batch_net = 0 then 1 else 0 end as even,
+            case when outlasts is null then 1 else 0 end as undecided
+        from netted
+        where step = first_step and processed_at is null
+    ),
+
+    -- In a feed that does not, an undecided claim is a repeat. In one that does, it is a rebill, provided that such claims are rare.
+    feed as (
+        select
+            case
+                when {{ is_habit('sum(backwards)', 'sum(even)') }} then false
+                when not {{ is_habit('sum(backwards + undecided)', 'sum(even + undecided)') }} then true
+            end as keeps_order
+        from openings
     )
 
     select
-        *,
-        case
-            when last_billing is null or pluses = 0 then false
-            -- A void row beside a reversal is the billing that was reversed, and is netted like one.
-            when last_void > last_billing and (reversals = 0 or last_void_batch > last_billing_batch) then false
-            when minuses = 0 then true
-            when pluses = 1 and processed_at is null then false
-            -- Extracts overlap, so only the last batch is netted. Where it is even, its last row decides.
-            else last_net > 0 or last_net = 0 and last_sign > 0 and pluses > minuses
-        end as is_live
-    from counted
+        netted.*,
+        coalesce(outlasts, keeps_order, false) as is_live,
+        outlasts is null and keeps_order is null and step = last_billing as may_be_rebill
+    from netted
+    cross join feed
 {% endmacro %}
 
 

@@ -82,5 +82,7 @@
         order by source_file, row_number, problem
         limit 1
     {% endset %}
-    {% do refuse_if(first_problem) %}
+    {% if execute and has_input(input) %}
+        {% do refuse_if(first_problem) %}
+    {% endif %}
 {% endmacro %}

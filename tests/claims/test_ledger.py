@@ -27,6 +27,17 @@ def fill(claim, supply=30, on="03-01", **columns):
     return row(claim, days_supply=supply, dispensing_date=on and f"2025-{on}", **coded | columns)
 
 
+def two_lines(claim, **columns):
+    return [
+        fill(claim, line=1, paid=10, **columns),
+        fill(claim, line=2, paid=7, drug="lisinopril", **columns),
+    ]
+
+
+def only_id(claim, supply="", **columns):
+    return fill(claim, supply, "", drug="", status="reversal", **columns)
+
+
 def line(claim, cost=100, on="03-01", **columns):
     return row(
         claim,
@@ -47,6 +58,26 @@ FILLS = {
     "void, then paid": ([fill("a", status="void"), fill("a", file=2)], [1]),
     "void with its reversal": ([fill("c"), fill("a", status="reversed"), fill("b", -30, status="reversed")], [0]),
     "void by id alone": ([fill("a"), fill("a", "", "", drug="", status="void", file=2)], []),
+    "void without ids or amounts": ([fill("", paid=10, quantity=30), fill("", paid=0, quantity=0, status="void")], []),
+    "void without ids or a supply": ([fill("", paid=10), fill("", 0, status="void", file=2)], []),
+    "void without an id, of a fill with one": ([fill("a", paid=10), fill("", paid=10, status="void")], []),
+    "void without ids, of one of two fills": ([fill("a", 90), fill("b"), fill("", status="void")], [0]),
+    "void without ids, then billed again": ([fill("", paid=10), fill("", paid=0, status="void"), fill("", paid=12)], [2]),
+    "void without ids, ahead of its rebill": ([fill("", paid=8, status="void"), fill("", paid=10)], [1]),
+    "void without ids, processed later": ([fill("", paid=0, status="void", at=2), fill("", paid=10, at=1)], []),
+    "void without ids, in an overlap": (
+        [fill("", paid=0, status="void"), fill("", paid=10), fill("", paid=10, file=2), fill("", paid=0, status="void", file=2)], [2],
+    ),
+    "two lines reversed by id alone": ([*two_lines("a"), only_id("a", file=2)], []),
+    "two lines reversed by a named id": ([*two_lines("a"), fill("b"), only_id("c", of="a")], [2]),
+    "two drugs reversed by id alone": ([fill("a"), fill("a", 90, drug="lisinopril"), only_id("a")], []),
+    "two lines reversed, and one billed again": ([*two_lines("a"), only_id("a", file=2), fill("a", line=1, file=3)], [3]),
+    "two lines of the last refill reversed": ([*two_lines("a", on="01-30"), *two_lines("a"), only_id("a", file=2)], [0, 1]),
+    "two lines of a replacement reversed": ([*two_lines("a"), *two_lines("b", of="a", file=2), only_id("c", of="a", file=3)], []),
+    "one line reversed by its number": ([*two_lines("a"), only_id("a", line=2, file=2)], [0]),
+    "one line reversed by its amount": ([*two_lines("a"), only_id("a", paid=-7, file=2)], [0]),
+    "two lines reversed by their total": ([*two_lines("a"), only_id("a", paid=-17, file=2)], []),
+    "one line reversed by its supply": ([fill("a"), fill("a", 90, drug="lisinopril", line=2), only_id("a", -90, file=2)], [0]),
     "B2": ([fill("a", status="B1"), fill("b", status="b2")], []),
     "B3": ([fill("b", 90, status="B3"), fill("a", status="B1")], [0]),
     "reversal names its claim": ([fill("a"), fill("b"), fill("c", "", "", drug="", status="reversal", of="a")], [1]),
@@ -55,7 +86,8 @@ FILLS = {
     "two reversals, two fills": ([fill("a"), fill("b"), fill("c", -30), fill("d", -30)], []),
     "rebilled twice under new ids": ([fill(c, s) for c, s in zip("abcde", (30, -30, 30, -30, 30), strict=True)], [4]),
     "replacement moves everything": ([fill("a"), fill("b", 90, "04-20", drug="rosuvastatin", status="replacement", of="a")], [1]),
-    "replacement under its own id": ([fill("a", 90, "04-20", status="replacement"), fill("a")], [0]),
+    "replacement under its own id": ([fill("a", 90, "03-12", status="replacement"), fill("a")], [0]),
+    "replacement too soon for a refill": ([fill("a", 90), fill("a", 90, "03-25", status="replacement")], [1]),
     "replacement alone": ([fill("b", status="replacement", of="a")], [0]),
     "replacement of a refill not sent": (
         [fill("a", on="01-01"), fill("a", on="01-31"), fill("a", status="replacement")], [0, 1, 2],

@@ -1,16 +1,18 @@
 -- Only rows that stand are counted. Overlapping extracts would otherwise make the last days look thin.
 with counted as (
-    {% for name, day in [('pharmacy', 'dispensing_date'), ('medical', 'claim_start_date')] %}
-        select '{{ name }}_claim' as input, {{ to_day(day) }} as claim_day, count(*) as claim_rows
-        from {{ ref('stg_' ~ name ~ '_claim') }}
-        where rejection_reason is null
-        group by {{ day }}
+    select 'pharmacy_claim' as input, fill_day as claim_day, count(*) as claim_rows
+    from {{ ref('int_pharmacy_lines') }}
+    group by fill_day
+    union all
+    select 'medical_claim' as input, {{ to_day('claim_start_date') }} as claim_day, count(*) as claim_rows
+    from {{ usable_medical_lines() }} as lines
+    group by claim_start_date
+    {% for name in ['pharmacy', 'medical'] %}
         union all
         select '{{ name }}_claim' as input, claim_day, -count(*) as claim_rows
         from {{ ref('int_' ~ name ~ '_ledger') }}
         where outcome is not null
         group by claim_day
-        {{ 'union all' if not loop.last }}
     {% endfor %}
 )
 

@@ -43,6 +43,7 @@ select
             then coalesce(bills.original_key, bills.claim_key)
         else bills.original_key
     end as original_key,
+    false as is_id_reused,
     1 as line_key,
     1 as part_key,
     bills.claim_day,

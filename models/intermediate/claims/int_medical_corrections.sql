@@ -4,11 +4,17 @@
 {% set claim = 'person_id, claim_key, case when claim_key is null then ' ~ row_hash(['claim_start_date', 'biller']) ~ ' end' %}
 
 with corrections as (
-    select {{ each_of([day_key, rough_claim_key('claim_id'), rough_claim_key('original_claim_id')]) }} as touched_key
+    select person_id, claim_start_date, claim_id, original_claim_id
     from {{ usable_medical_lines() }} as lines
     where
-        claim_status != 'denied'
+        {{ supplies('medical_claim', ['claim_status', 'bill_type_code', 'original_claim_id', 'paid_amount', 'allowed_amount']) }}
+        and claim_status != 'denied'
         and (claim_status in ('reversal', 'replacement') or {{ line_cost() }} < 0 or {{ claim_key('original_claim_id') }} is not null)
+),
+
+touched as (
+    select {{ each_of([day_key, rough_claim_key('claim_id'), rough_claim_key('original_claim_id')]) }} as touched_key
+    from corrections
 ),
 
 lines as (
@@ -26,12 +32,12 @@ lines as (
         concat_ws('|', hcpcs_code, revenue_center_code, diagnosis_code_1) as codes,
         lower(payer) as payer,
         {{ line_cost() }} as cost
-    from {{ usable_medical_lines() }} as lines
+    from {{ usable_medical_lines(people='corrections') }} as lines
     where
         claim_status != 'denied'
         and (
-            {{ day_key }} in (select corrections.touched_key from corrections)
-            or claim_id is not null and {{ rough_claim_key('claim_id') }} in (select corrections.touched_key from corrections)
+            {{ day_key }} in (select touched.touched_key from touched)
+            or claim_id is not null and {{ rough_claim_key('claim_id') }} in (select touched.touched_key from touched)
         )
 ),
 

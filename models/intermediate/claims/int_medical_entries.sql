@@ -11,45 +11,45 @@
 {% endset %}
 
 with ended_bills as (
-    select billed.row_key, outcomes.outcome
+    select billed.row_key, outcomes.outcome, outcomes.problem
     from ({{ ledger(ref('int_medical_bills')) }}) as outcomes
     inner join {{ ref('int_medical_corrections') }} as billed on outcomes.row_key = billed.bill_key
     -- A bill that is only sent again may hold other lines than before.
     where outcomes.outcome in ('reversed', 'replaced') or outcomes.is_copy
 ),
 
--- Nearly every line is a group of its own, so sorting is quicker than grouping.
-repeated_lines as (
-    select line_key
-    from (
-        select line_key, lag(line_key) over (order by line_key) as previous_key
-        from (select {{ line_key }} as line_key from {{ lines }} as lines) as keyed
-    ) as sorted
-    where line_key = previous_key
-),
-
+-- The services and claims whose lines may touch each other even where none is repeated.
 shared as (
-    select {{ each_of([service_key, id_key]) }} as shared_key
+    select person_id, {{ each_of([service_key, id_key]) }} as shared_key
     from {{ lines }} as lines
     where {{ line_cost() }} < 0 or claim_status = 'reversed'
     union all
-    select {{ service_key }} as shared_key
+    select person_id, {{ service_key }} as shared_key
     from {{ lines }} as lines
     where {{ is_numbered }} and {{ service_key }} in (select {{ service_key }} from {{ lines }} as others where not {{ is_numbered }})
     union all
-    select {{ id_key }} as shared_key
+    select person_id, {{ id_key }} as shared_key
     from {{ lines }} as lines
     where claim_id is not null and claim_line_number is null
-    group by {{ id_key }}
+    group by person_id, {{ id_key }}
     having min(source_file) != max(source_file) or min(processed_at) != max(processed_at)
 ),
 
+-- Nearly every line is a group of its own, so sorting is quicker than grouping.
+sorted as (
+    select *, lag(line_key) over by_line as previous_line_key, lag(row_key) over by_line as previous_row_key
+    from (select row_key, {{ line_key }} as line_key from {{ lines }} as lines) as keyed
+    window by_line as ({{ equal_together('line_key') }})
+),
+
 contested_rows as (
+    select {{ each_of(['row_key', 'previous_row_key']) }} as row_key from sorted
+    where line_key = previous_line_key
+    union distinct
     select row_key
-    from {{ lines }} as lines
+    from {{ usable_medical_lines(people='shared') }} as lines
     where
-        {{ line_key }} in (select repeated_lines.line_key from repeated_lines)
-        or {{ service_key }} in (select shared.shared_key from shared)
+        {{ service_key }} in (select shared.shared_key from shared)
         or claim_id is not null and {{ id_key }} in (select shared.shared_key from shared)
     union distinct
     select row_key from ended_bills
@@ -61,6 +61,7 @@ contested as (
         lines.person_id,
         lines.claim_status,
         ended_bills.outcome as bill_outcome,
+        ended_bills.problem as bill_problem,
         {{ claim_key('claim_id') }} as claim_key,
         {{ line_number() }} as line_number,
         -- The interim bills of one stay may share an id.
@@ -99,7 +100,7 @@ classed as (
 )
 
 select
-    {{ columns_of('lines', ['row_key', 'source_file', 'row_number', 'file_series', 'processed_at', 'settled_as']) }},
+    {{ columns_of('lines', ['row_key', 'source_file', 'row_number', 'file_series', 'processed_at', 'settled_as', 'bill_problem']) }},
     persons.person_key,
     case
         when lines.settled_as is not null or lines.claim_status = 'denied' then 'denied'
@@ -115,6 +116,7 @@ select
         ]) }}
     end as claim_key,
     nullif(lines.claim_key, lines.claim_key) as original_key,
+    false as is_id_reused,
     coalesce(lines.line_number, '') as line_key,
     case when lines.line_number is null then lines.detail_key end as part_key,
     lines.claim_day,

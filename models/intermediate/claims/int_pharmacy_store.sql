@@ -35,8 +35,9 @@ select
     {% for column in fill_details() if column in input_columns('pharmacy_claim') %}
         claims.{{ column }},
     {% endfor %}
+    {{ claim_key('claims.original_claim_id') }} as original_key,
     {{ claim_key('claims.claim_id') }} as claim_key
 from {{ ref('stg_pharmacy_claim') }} as claims
-inner join products on {{ same_keys('claims', 'products', codes or ['ndc_code'], 'is not distinct from') }}
-inner join {{ ref('int_person_keys') }} as persons on claims.person_id = persons.person_id
-where claims.rejection_reason is null
+-- Rejected rows are dropped by the join. After a filter, the planner would expect fewer claims than people, and hold them in memory.
+inner join {{ ref('int_person_keys') }} as persons on case when claims.rejection_reason is null then claims.person_id end = persons.person_id
+left join products on {{ same_keys('claims', 'products', codes or ['ndc_code'], 'is not distinct from') }}

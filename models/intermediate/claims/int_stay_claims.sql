@@ -19,7 +19,6 @@ select
     {{ final_disposition('end_day') }} as discharge_disposition_code,
     {{ text_at_max('diagnosis_code_1', 'end_day') }} as principal_diagnosis,
     sum(try_cast(paid_amount as decimal(18, 4))) as paid_amount,
-    sum(try_cast(allowed_amount as decimal(18, 4))) as allowed_amount,
     {{ total_money('line_cost') }} as cost
 from typed
 where stay_type is not null

@@ -1,27 +1,25 @@
 {{ config(post_hook="{{ adherence.check_shared_persons() }}") }}
 
-{% set undenied = "count(case when claim_status != 'denied' then 1 end)" %}
-
--- A later file corrects the dates of birth and death. A row that it replaces no longer says that anyone died.
+-- A later file corrects the dates of birth and death, and within a file the earliest date wins.
+-- A row that a later file replaces no longer says that anyone died.
 with filed as (
     select
         staged.person_id,
         staged.file_series,
         files.file_order,
-        min(staged.birth_date) as birth_date,
-        min(case when replaced.row_key is null then staged.death_date end) as death_date
+        staged.birth_date,
+        case when replaced.row_key is null then staged.death_date end as death_date
     from {{ ref('stg_eligibility') }} as staged
     inner join {{ ref('int_eligibility_files') }} as files on staged.source_file = files.source_file
     left join {{ ref('int_eligibility_exceptions') }} as replaced on staged.row_key = replaced.row_key
     where staged.rejection_reason is null
-    group by staged.person_id, staged.file_series, files.file_order
 ),
 
 mentions as (
     select
         person_id,
         {% for date in ['birth_date', 'death_date'] %}
-            max_by({{ date }}, case when {{ date }} is not null then file_order end) as {{ date }},
+            max_by({{ date }}, 10000000 * cast(file_order as bigint) - {{ to_day(date) }}) as {{ date }},
         {% endfor %}
         1 as eligibility_rows,
         0 as pharmacy_rows,
@@ -29,6 +27,7 @@ mentions as (
     from filed
     group by person_id, file_series
     {% for name in ['pharmacy', 'medical'] %}
+        {% set undenied = "count(case when claim_status != 'denied' then 1 end)" if supplies(name ~ '_claim', ['claim_status']) else 'count(*)' %}
         union all
         select
             person_id,

@@ -1,28 +1,30 @@
 -- The days without drug cover from one payer, without it from any (a null payer), and without medical cover.
-{% set cover = ['person_key', 'payer', 'is_medical'] %}
+-- Gaps that start after as_of_date are left out.
+{% set first_day, last_day = -open_end_day(), open_end_day() %}
 
-with spans as (
-    select person_key, payer, false as is_medical, start_day, end_day from {{ ref('int_payer_spans') }}
-    union all
-    select person_key, null as payer, false as is_medical, start_day, end_day from {{ ref('int_enrollment_spans') }}
-    union all
-    select person_key, null as payer, true as is_medical, start_day, end_day from {{ ref('int_medical_spans') }}
-    -- A span after the end of time makes a last gap, even for someone who never had medical cover.
-    {% for payer, is_medical, source in [
-        ('payer', 'false', ref('int_payer_spans')), ('null', 'false', ref('int_persons')), ('null', 'true', ref('int_persons')),
-    ] %}
+{% for spans, payer, is_medical in [
+    (ref('int_payer_spans'), 'payer', 'false'), (ref('int_enrollment_spans'), none, 'false'), (ref('int_medical_spans'), none, 'true'),
+] %}
+    {% set in_order = '(partition by person_key' ~ (', payer' if payer else '') ~ ' order by start_day)' %}
+    -- There is a gap before each span, and one after the last.
+    select person_key, {{ payer or 'cast(null as string)' }} as payer, {{ is_medical }} as is_medical, gap_start_day as start_day, gap_end_day as end_day
+    from (
+        select
+            spans.*,
+            case when sides.is_before then coalesce(spans.previous_end_day + 1, {{ first_day }}) else spans.end_day + 1 end as gap_start_day,
+            case when sides.is_before then spans.start_day - 1 when spans.next_start_day is null then {{ last_day }} end as gap_end_day
+        from (
+            select *, lag(end_day) over {{ in_order }} as previous_end_day, lead(start_day) over {{ in_order }} as next_start_day
+            from {{ spans }}
+        ) as spans
+        cross join (select true as is_before union all select false as is_before) as sides
+    ) as gaps
+    inner join {{ ref('int_calendar') }} as calendar on gaps.gap_start_day <= least(gaps.gap_end_day, calendar.as_of_day)
+    {% if not payer %}
         union all
-        select distinct person_key, {{ payer }}, {{ is_medical }}, {{ open_end_day() + 1 }}, {{ open_end_day() + 1 }} from {{ source }}
-    {% endfor %}
-),
-
-gaps as (
-    select
-        {{ cover | join(', ') }},
-        coalesce(lag(end_day) over (partition by {{ cover | join(', ') }} order by start_day) + 1, -{{ open_end_day() }}) as start_day,
-        start_day - 1 as end_day
-    from spans
-)
-
-select * from gaps
-where start_day <= end_day
+        select persons.person_key, null as payer, {{ is_medical }} as is_medical, {{ first_day }} as start_day, {{ last_day }} as end_day
+        from {{ ref('int_persons') }} as persons
+        anti join {{ spans }} as spans on persons.person_key = spans.person_key
+    {% endif %}
+    {{ 'union all' if not loop.last }}
+{% endfor %}

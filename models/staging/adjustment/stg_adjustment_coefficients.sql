@@ -1,4 +1,5 @@
-{{ config(post_hook="{{ adherence.check_coefficients() }}") }}
+{# One bad row stops the run, because a model that lacks a term gives wrong rates that look right. #}
+{{ config(post_hook="{{ adherence.refuse_first_problem('adjustment_coefficients', this) }}") }}
 
 {% set terms = ['overall_rate'] + adjustment_terms() | list %}
 

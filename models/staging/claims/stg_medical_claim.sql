@@ -39,7 +39,7 @@ dated as (
             when claim_end_date >= claim_start_date and not has_slipped_end then {{ discharge }} - {{ end }} >= {{ about_a_year() }}
             else {{ looks_like_year_slip('claim_start_date', 'discharge_date') }}
         end as has_slipped_discharge,
-        upper(trim(leading '0' from bill_type_code)) as bill_type
+        upper({{ without_leading_zeros('bill_type_code') }}) as bill_type
     from ended
 ),
 
@@ -102,10 +102,11 @@ select
     case
         when row_problem is not null then row_problem
         when person_id is null then 'person_id is missing'
+        when claim_start_date >= date '1900-01-02' then null
         when status = 'denied' then null
         -- A void needs only enough to find the claim it cancels.
         when status = 'reversal' and coalesce(claim_id, original_claim_id) is not null then null
         when claim_start_date is null then 'claim_start_date is missing'
-        when claim_start_date < date '1900-01-02' then 'claim_start_date is before 1900'
+        else 'claim_start_date is before 1900'
     end as rejection_reason
 from classed

@@ -49,8 +49,7 @@ select
     drug_name,
     claim_id,
     original_claim_id,
-    -- Files that number no lines, or write 01, still hold the same line as those that write 1.
-    coalesce(trim(leading '0' from claim_line_number), '1') as claim_line_number,
+    claim_line_number,
     status as claim_status,
     case when meaning is null then classed.claim_status end as unknown_status,
     status = 'reversal' as is_reversal,
@@ -68,6 +67,11 @@ select
     case
         when row_problem is not null then row_problem
         when person_id is null then 'person_id is missing'
+        -- Nearly every row is complete, and is spared the work of finding its status.
+        when
+            classed.days_supply between 1 and {{ longest_supply }} and dispensing_date >= date '1900-01-02'
+            and coalesce(ndc_code, rxnorm_code, drug_name) is not null
+            then null
         when status = 'denied' then null
         -- A reversal needs only enough to find the fill it cancels.
         when status = 'reversal' and coalesce(claim_id, original_claim_id) is not null then null

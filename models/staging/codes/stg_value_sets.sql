@@ -1,4 +1,5 @@
-{{ config(post_hook="{{ adherence.check_value_sets() }}") }}
+{# One bad row stops the run, because a list that lacks a code gives wrong numbers that look right. #}
+{{ config(post_hook="{{ adherence.refuse_first_problem('value_sets', this) }}") }}
 
 with given as (
     {{ input('value_sets') }}
