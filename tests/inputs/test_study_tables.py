@@ -102,3 +102,10 @@ def test_a_plain_table_is_parsed_once(load, monkeypatch):
 def test_a_ragged_row_stays_in_its_place(load):
     table = load({"my_study.csv": "x,y\n1,1\n2,2,\n3,3\n4,4\n"}, **SETTINGS).sql('from study."My Study"')
     assert table.fetchall() == [(1, 1), (2, 2), (3, 3), (4, 4)]
+
+
+def test_an_empty_file_is_refused_only_if_it_is_the_whole_table(load):
+    with pytest.raises(InputError, match=r"my_study/1\.csv is empty"):
+        load({"my_study/1.csv": ""}, **SETTINGS)
+    table = load({"my_study/2.csv": "x,y\n1,2\n"}, **SETTINGS).sql('from study."My Study"')
+    assert table.fetchall() == [(1, 2)]

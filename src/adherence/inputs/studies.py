@@ -38,6 +38,8 @@ def load_study(
         return
 
     positions = _positions(sources, {"person_id": "person_id", **renames})
+    if not positions:
+        raise InputError(f"{sources[0].label} is empty.")
     # The table's own name may hold any character.
     rows, typed = (f"loaded.study_{digest(name)[:16]}_{stage}" for stage in ("rows", "typed"))
     columns = _load_rows(loader, rows, positions, as_text)
@@ -167,7 +169,7 @@ def _positions(sources: Sequence[Source], renames: Mapping[str, str]) -> dict[So
             )
             if heading:
                 positions[source][spelled.setdefault(name.lower(), name)] = index
-    return positions
+    return {source: found for source, found in positions.items() if found}
 
 
 def _infer(connection: DuckDBPyConnection, table: str, names: Sequence[str]) -> dict[str, str]:
