@@ -6,7 +6,8 @@ malformed. No row is dropped except empty ones and totals.
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from duckdb import DuckDBPyConnection
 
@@ -80,7 +81,7 @@ class Loader:
         """Add the sources' rows, taking each column from its position."""
         placed = self._take_turns(table, positions)
         for group in alike_groups(source for source in placed if positions[source]):
-            with group[0].scan(self.connection, group) as scan:
+            with group[0].scan(self.connection, group) as scan, _planned_quickly(self.connection):
                 row = list(zip(positional(len(scan.types)), scan.types, strict=True))
                 values = {name: row[index] for name, index in positions[group[0]].items()}
                 dates = [
@@ -161,29 +162,43 @@ class Loader:
         _, *held_back = self.connection.execute(f"select {counts} from {rows}").fetchone() or [0]
         unsettled = [column for column, count in zip(typed, held_back, strict=False) if count]
         if unsettled:
-            lookups = spellings.settle(self.connection, _kept(rows), name, unsettled, self.settings)
+            lookups = spellings.settle(self.connection, rows, name, unsettled, self.settings)
             has_utc_flag = any(column.name == "is_utc" for column in columns)
             # Flags come first, since moving a time to its zone clears is_utc.
             for column, lookup in sorted(lookups.items(), key=lambda pair: pair[0].data_type != "boolean"):
-                if column.if_unreadable != "reject":
+                if self.connection.execute(f"from {lookup} where value is null limit 1").fetchall():
                     self._account_for_unreadable(rows, column, lookup)
+                filled = _filled_in(column, has_utc_flag)
                 self.connection.execute(
-                    f"{_fill_in(rows, column, lookup, has_utc_flag)}; drop table {lookup}"
+                    f"{_update(rows, column, lookup, filled, 'is not null')}; drop table {lookup}"
                 )
         kept = ", ".join([*BOOKKEEPING, *(sql.name(column.name) for column in columns)])
         self.connection.execute(f"create view {target} as select {kept} from {_kept(rows)}")
 
     def _account_for_unreadable(self, rows: str, column: Column, lookup: str) -> None:
-        """A few unreadable values in a minor column are no reason to lose their rows."""
+        """Mark their rows, except that a few unreadable values in a minor column are no reason to lose them."""
+        if column.if_unreadable == "reject":
+            marked = f"row_problem = coalesce(loaded.row_problem, {sql.text(f'{column.name} is unreadable')})"
+            self.connection.execute(_update(rows, column, lookup, marked, "is null"))
+            return
         [(count, share, first)] = self.connection.execute(
             f"select sum(uses), sum(uses) / (select count(*) from {_kept(rows)}), min((source_file, first_row)) "
             f"from {lookup} where value is null"
         ).fetchall()
-        if count:
-            found = f"{column.name} is unreadable in {count} rows, first in {first[0]}, row {first[1]}"
-            if column.if_unreadable == "stop" or share > self.settings.max_rejected_share:
-                raise InputError(f"{found}. Correct or clear those values.")
-            self.warnings.append(f"Warning: {found}. It counts as blank there.")
+        found = f"{column.name} is unreadable in {count} rows, first in {first[0]}, row {first[1]}"
+        if column.if_unreadable == "stop" or share > self.settings.max_rejected_share:
+            raise InputError(f"{found}. Correct or clear those values.")
+        self.warnings.append(f"Warning: {found}. It counts as blank there.")
+
+
+@contextmanager
+def _planned_quickly(connection: DuckDBPyConnection) -> Iterator[None]:
+    """DuckDB's search for repeated expressions takes quadratic time in the columns, and gains nothing here."""
+    connection.execute("set disabled_optimizers = 'common_subexpressions'")
+    try:
+        yield
+    finally:
+        connection.execute("reset disabled_optimizers")
 
 
 def _insert(
@@ -210,8 +225,8 @@ def _kept(rows: str) -> str:
     return f"(select * exclude (is_empty) from {rows} where not is_empty)"
 
 
-def _fill_in(rows: str, column: Column, lookup: str, has_utc_flag: bool) -> str:
-    """Statements that give a column its held-back values, or mark their rows. No other column is rewritten."""
+def _filled_in(column: Column, has_utc_flag: bool) -> str:
+    """The assignment that gives a column its held-back values."""
     value = "spelled.value"
     if column.before:
         is_late = f"spelled.has_short_year and {value} > loaded.{column.before} + interval 1 year"
@@ -224,13 +239,12 @@ def _fill_in(rows: str, column: Column, lookup: str, has_utc_flag: bool) -> str:
         value = f"coalesce(timezone({sql.text(column.zone)}, {instant}), {value})"
         if has_utc_flag:
             value += ", is_utc = if(spelled.utc_offset is null, loaded.is_utc, null)"
-    changes = {f"{sql.name(column.name)} = {value}": "is not null"}
-    if column.if_unreadable == "reject":
-        changes[f"row_problem = coalesce(loaded.row_problem, {sql.text(f'{column.name} is unreadable')})"] = (
-            "is null"
-        )
-    return "; ".join(
+    return f"{sql.name(column.name)} = {value}"
+
+
+def _update(rows: str, column: Column, lookup: str, change: str, state: str) -> str:
+    """A statement that changes the rows whose held-back value is in this state. No other column is rewritten."""
+    return (
         f"update {rows} as loaded set {change} from {lookup} as spelled where spelled.value {state} "
         f"and spelled.source_file = loaded.source_file and spelled.written = loaded.{spellings.held(column)}"
-        for change, state in changes.items()
     )

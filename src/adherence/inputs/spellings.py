@@ -156,7 +156,7 @@ def settle(
         connection.execute(
             f"create or replace temp table {lookup} as {_both_readings(column)} from ("
             f"select source_file, {held(column)} as written, count(*) as uses, min(row_number) as first_row "
-            f"from {table} where {held(column)} is not null group by all)"
+            f"from {table} where {held(column)} is not null and not is_empty group by all)"
         )
     dates = {column: lookup for column, lookup in lookups.items() if column.data_type in DATES}
     numbers = {column: lookup for column, lookup in lookups.items() if column.data_type == "double"}
@@ -285,7 +285,7 @@ def _count_plain_fractions(
     held_back = {column.name: column for _, column in votes}
     columns = [held_back.get(name, Column(name, "double")) for name in numeric]
     for file, *counts in connection.execute(
-        f"select source_file, {fractions} from {table} group by all"
+        f"select source_file, {fractions} from {table} where not is_empty group by all"
     ).fetchall():
         for column, count in zip(columns, counts, strict=True):
             votes[file, column][0] += count

@@ -39,7 +39,7 @@ def measure(connection: DuckDBPyConnection, schema: str, marts: Collection[str],
     def counts(query: str) -> dict[str, int]:
         return dict(connection.execute(f"{query} order by 1").fetchall())
 
-    [dates] = connection.execute(
+    [(start, end)] = connection.execute(
         f"select data_start::varchar, as_of_date::varchar from {schema}.data_range"
     ).fetchall()
     daily, monthly, sample = None, {}, []
@@ -59,7 +59,7 @@ def measure(connection: DuckDBPyConnection, schema: str, marts: Collection[str],
             monthly[label] = counts(
                 f"select strftime(month_start, '%Y-%m'), claim_rows from {schema}.monthly_volume where input = '{name}'"
             )
-    return Volumes(*dates, daily, monthly, sample)
+    return Volumes(start, end, daily, monthly, sample)
 
 
 def _by_month(daily: Mapping[str, int]) -> dict[str, int]:
