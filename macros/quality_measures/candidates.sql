@@ -69,14 +69,18 @@
 {%- endmacro %}
 
 
-{# The first two dates among `fills`, for each `keys`: index_day, and refill_day, which is null with one date. #}
+{# The first two dates for each `keys`, which are never null: index_day, and refill_day, which is null with one date.
+   `fills` is a relation or subquery of that name. #}
 {% macro first_fill_dates(fills, keys=['window_key']) %}
-    select {{ keys | join(', ') }}, index_day, min(case when fill_day > index_day then fill_day end) as refill_day
-    from (
-        select {{ keys | join(', ') }}, fill_day, min(fill_day) over (partition by {{ keys | join(', ') }}) as index_day
-        from {{ fills }}
-    ) as dated
-    group by {{ keys | join(', ') }}, index_day
+    select
+        {{ columns_of('firsts', keys) }},
+        firsts.index_day,
+        min(case when fills.fill_day > firsts.index_day then fills.fill_day end) as refill_day
+    from {{ fills }}
+    inner join (
+        select {{ keys | join(', ') }}, min(fill_day) as index_day from {{ fills }} group by {{ keys | join(', ') }}
+    ) as firsts on {{ same_keys('fills', 'firsts', keys) }}
+    group by {{ columns_of('firsts', keys) }}, firsts.index_day
 {% endmacro %}
 
 

@@ -118,6 +118,17 @@ described as (
     from candidates
     left join supplied on {{ same_keys('candidates', 'supplied', unit + ['through_day']) }}
     left join missed on {{ same_keys('candidates', 'missed', unit + ['through_day']) }}
+),
+
+all_measures as (
+    select
+        person_key as member_key,
+        payer as member_payer,
+        through_day as member_day,
+        sum(days_missed) as all_missed,
+        sum(days_in_period) as all_days
+    from described
+    group by person_key, payer, through_day
 )
 
 select
@@ -138,12 +149,11 @@ select
         cast({{ name }} as int) as {{ name }},
     {% endfor %}
     cast(threshold as double) as threshold,
-    {{ ratio('(sum(days_missed) over same_day) - days_missed', '(sum(days_in_period) over same_day) - days_in_period') }}
-        as share_missed_of_others,
+    {{ ratio('all_missed - days_missed', 'all_days - days_in_period') }} as share_missed_of_others,
     ends_in_measure,
     ends_adherent
 from described
-window same_day as (partition by person_key, payer, through_day)
+inner join all_measures on person_key = member_key and payer = member_payer and through_day = member_day
 union all
 select
     person_id,
