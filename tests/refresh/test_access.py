@@ -79,7 +79,7 @@ def test_a_kill_between_the_warehouse_and_the_parquet_files_is_noticed(tmp_path)
 
     def publish():
         with duckdb.connect(output.warehouse) as connection:
-            parquet.export(connection, ["build_info"], output.scratch, "warehouse")
+            connection.execute(*parquet.exports(["build_info"], output.scratch, "warehouse"))
         with parquet.replacing(output, ["build_info"]):
             pass
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
-from duckdb import DuckDBPyConnection
 
 from adherence import access, sql
 from adherence.errors import InputError
@@ -56,14 +55,13 @@ def refuse_overwriting(folder: Path, marts: Collection[str]) -> None:
             )
 
 
-def export(
-    connection: DuckDBPyConnection, tables: Collection[str], folder: Path, database: str = "working"
-) -> None:
-    for name in tables:
-        connection.execute(
-            f"copy {sql.name(database, 'marts', name)} to {sql.text(folder / f'{name}.parquet')} "
-            f"(format parquet, kv_metadata {{{MARK}: {sql.text(name)}}})"
-        )
+def exports(tables: Collection[str], folder: Path, database: str = "working") -> list[str]:
+    """The statements that write these marts into the folder."""
+    return [
+        f"copy {sql.name(database, 'marts', name)} to {sql.text(folder / f'{name}.parquet')} "
+        f"(format parquet, kv_metadata {{{MARK}: {sql.text(name)}}})"
+        for name in tables
+    ]
 
 
 @contextmanager

@@ -7,7 +7,8 @@ and then replaced whole.
 import json
 import os
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -98,9 +99,9 @@ class Publisher:
             if self.nodes[name].is_mart and name not in unchanged and name not in history.HISTORY
         ]
         histories = history.to_publish(self.connection, self.nodes, [*built, *self.request.given])
-        parquet.export(
-            self.connection, [mart.name for mart in marts if mart.kind != "view"], self.output.scratch
-        )
+        tables = [mart.name for mart in marts if mart.kind != "view"]
+        # dbt would checkpoint the working file after us, on one core.
+        self._side_by_side(["checkpoint working", *parquet.exports(tables, self.output.scratch)])
 
         as_read = _last_writes(path)
         previous = read_previous(self.output)
@@ -110,22 +111,24 @@ class Publisher:
         kept = previous.ours - replaced if is_same_build else frozenset()
         built_at = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
         # Building on a copy keeps every kind of object exactly as it is.
-        if kept or previous.has_user_objects:
+        if is_copy := bool(kept or previous.has_user_objects):
             copy_database(path, fresh)
-        self.connection.execute(f"attach {sql.text(fresh)} as fresh (storage_version '{STORAGE_VERSION}')")
+        # A copy that is not finished is thrown away, so it needs no log.
+        self.connection.execute(
+            f"attach {sql.text(fresh)} as fresh (storage_version '{STORAGE_VERSION}', recovery_mode no_wal_writes)"
+        )
         try:
-            for name, kind in marts_objects(self.connection, "fresh").items():
-                if name in previous.ours - kept:
-                    self.connection.execute(f"drop {kind} {sql.name('fresh', 'marts', name)}")
-            self.connection.execute("checkpoint fresh")
-            self._copy_history(histories, built_at)
-            self._copy(marts)
+            if is_copy:
+                self._drop(previous.ours - kept)
+            self._copy(marts, histories, built_at)
             own_tables.replace(self.connection, self.request.settings.publish_tables)
             self._copy_snapshots()
-            self._describe([*marts, *map(self.nodes.__getitem__, histories)], previous.theirs, built_at)
-            self.connection.execute("checkpoint fresh")
-            parquet.export(self.connection, ["build_info", *histories], self.output.scratch, "fresh")
-            published = marts_objects(self.connection, "fresh")
+            published = {*marts_objects(self.connection, "fresh"), "build_info"}
+            self._describe(
+                [*marts, *map(self.nodes.__getitem__, histories)], published - previous.theirs, built_at
+            )
+            last = parquet.exports(["build_info", *histories], self.output.scratch, "fresh")
+            self._side_by_side(["checkpoint fresh", *last])
         finally:
             self.connection.execute("use working; detach fresh")
         with parquet.replacing(self.output, published):
@@ -133,29 +136,43 @@ class Publisher:
             access.remember(self.output.report)
             remove_if_stale(self.output.report, self.fingerprint)
         shutil.rmtree(self.output.scratch)
-        if gone := [name for name in previous.ours - set(published) if name in self.nodes]:
+        if gone := [name for name in previous.ours - published if name in self.nodes]:
             notes.append(f"Marts of earlier inputs that this run did not build, and so removed: {len(gone)}.")
         return [*notes, f"Warehouse: {path}", f"Parquet:   {self.output.parquet}"]
 
-    def _copy_history(self, sources: Mapping[str, str], built_at: datetime) -> None:
+    def _side_by_side(self, statements: Iterable[str]) -> None:
+        """DuckDB writes a table of under a few hundred thousand rows on one core."""
+
+        def run(statement: str) -> None:
+            with self.connection.cursor() as cursor:
+                cursor.execute(statement)
+
+        pool = ThreadPoolExecutor(1 if self.request.settings.threads == 1 else 2)
+        try:
+            list(pool.map(run, statements))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _drop(self, names: Collection[str]) -> None:
+        for name, kind in marts_objects(self.connection, "fresh").items():
+            if name in names:
+                self.connection.execute(f"drop {kind} {sql.name('fresh', 'marts', name)}")
+        self.connection.execute("checkpoint fresh")  # which frees their room for the new tables
+
+    def _copy(self, marts: Collection[Node], histories: Mapping[str, str], built_at: datetime) -> None:
         run = self.connection.execute
         run("create schema if not exists fresh.marts")
-        for name, source in sources.items():
-            run(f"create table fresh.marts.{name} as from {source}")
-        if "rate_history" in sources:
+        sources = {f"marts.{name}": source for name, source in histories.items()}
+        sources |= {mart.relation: f"working.{mart.relation}" for mart in marts if mart.kind != "view"}
+        self._side_by_side(f"create table fresh.{name} as from {source}" for name, source in sources.items())
+        if "rate_history" in histories:
             run("update fresh.marts.rate_history set built_at = ? where built_at is null", [built_at])
-
-    def _copy(self, marts: Collection[Node]) -> None:
-        run = self.connection.execute
         views = run(
             "select view_name, sql from duckdb_views() where database_name = 'working' and schema_name = 'marts' "
             "order by view_oid"
         ).fetchall()
         statements = run("select model, statement from working.build.statements order by rowid").fetchall()
         run("use fresh")
-        for mart in marts:
-            if mart.kind != "view":
-                run(f"create table {mart.relation} as from working.{mart.relation}")
         names = {mart.name for mart in marts}
         for name, statement in views + statements:
             if name in names:
@@ -170,10 +187,9 @@ class Publisher:
                 copy_table(self.connection, "working", *table)
                 self.connection.execute(f"comment on table {sql.name(*table)} is {sql.text(SNAPSHOT)}")
 
-    def _describe(self, marts: Collection[Node], theirs: Collection[str], built_at: datetime) -> None:
+    def _describe(self, marts: Collection[Node], objects: Collection[str], built_at: datetime) -> None:
         """Write build_info, and the descriptions as comments."""
         run = self.connection.execute
-        objects = sorted({*marts_objects(self.connection, "fresh"), "build_info"} - set(theirs))
         facts = [self.request.versions, self.request.settings.model_dump(mode="json"), self.request.files]
         run(
             f"create table marts.build_info as from (values (?, ?, ?, ?, ?, ?, ?, ?)) as info({', '.join(BUILD_INFO)})",
@@ -183,7 +199,7 @@ class Publisher:
                 self.request.is_demo,
                 *map(json.dumps, facts),
                 self.fingerprint,
-                json.dumps(objects),
+                json.dumps(sorted(objects)),
             ],
         )
         comments = _comments(
