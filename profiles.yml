@@ -5,7 +5,8 @@ adherence:
       type: duckdb
       # The plugin puts this file in ADHERENCE_OUTPUT/.work, and publishes from it after a good run.
       path: working.duckdb
-      threads: 1
+      # Most of these wait: the plugin lets two SQL nodes and one Python model work at a time.
+      threads: 16
       plugins:
         - module: adherence.refresh.plugin
           alias: adherence

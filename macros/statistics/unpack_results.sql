@@ -2,7 +2,7 @@
    A model that adds columns of its own lists in `only` those that come from the fit.
    The Python model has no column for a kind of which no fit gave rows. #}
 {% macro unpack_results(packed, kind, only=none) %}
-    {% set has_rows = execute and kind in adapter.get_columns_in_relation(packed) | map(attribute='name') %}
+    {% set has_rows = execute and kind in get_columns_in_query('select * from ' ~ packed) %}
     select
         {%- for column in model.columns.values() if only is none or column.name in only %}
             {%- set name = adapter.quote(column.name) %}

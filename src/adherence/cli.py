@@ -1,6 +1,7 @@
 """The `adherence` command. A command's module is imported only when it runs, to keep `--help` quick."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -109,6 +110,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     # dbt makes millions of lasting objects, and looking through them for garbage takes a fifth of a small run.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     module = import_module(f"adherence.commands.{options.pop('command').replace('-', '_')}")
     try:

@@ -29,7 +29,7 @@ def run(request: Request, selectors: Sequence[str] = (), force: bool = False) ->
             request, selectors, only_analyses=not (force or selectors) and receipt.matches("but_for_analyses")
         )
         if not selectors:
-            # Imported late, so that a mistake in the inputs is not kept waiting for matplotlib.
+            # Imported late, so that a mistake in the inputs is not kept waiting for pandas.
             from adherence.commands import report
 
             report.main(output.folder)

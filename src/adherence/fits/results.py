@@ -7,6 +7,7 @@ each kind, which holds its rows in short lists of structs. The macro `unpack_res
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -15,6 +16,7 @@ from duckdb import DuckDBPyConnection
 
 from adherence import sql
 from adherence.errors import InputError
+from adherence.fits import worker
 from adherence.fits.cache import Cache, Fit, InOrder
 from adherence.job import Job
 from adherence.settings.base import Analysis
@@ -65,14 +67,14 @@ def pack(
     cache.keep_only(keys.values())
     tables = {name: table for name, key in keys.items() if (table := cache.read(key)) is not None}
     due = [name for name in keys if name not in tables]
-    if check:
+    if check and len(due) > 1:
         for name in due:
             with naming(subject, name):
-                check(*fits[name].arguments)
+                worker.call(partial(_try, check), fits[name].arguments, {})
     for name in due:
         fit = fits[name]
         with naming(subject, name):
-            tables[name] = _as_lists(fit.function(*fit.arguments, **fit.resources))
+            tables[name] = worker.call(partial(_make, fit.function), fit.arguments, fit.resources)
         cache.write(keys[name], tables[name])
 
     names = [name for name in keys if len(tables[name])]
@@ -101,6 +103,14 @@ def _full_name(subject: str, analysis: str) -> str:
 def rounded(frame: pd.DataFrame) -> pd.DataFrame:
     """To 9 significant digits, as the order in which rows are summed moves the last few."""
     return frame.map(lambda value: float(f"{value:.9g}") if isinstance(value, float) else value)
+
+
+def _try(check: Callable[..., object], /, *arguments: Any) -> None:
+    check(*arguments)
+
+
+def _make(function: Callable[..., Results], /, *arguments: Any, **resources: Any) -> pa.Table:
+    return _as_lists(function(*arguments, **resources))
 
 
 def _as_lists(results: Results) -> pa.Table:

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import sys
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from graphlib import CycleError
@@ -14,9 +13,11 @@ from unittest.mock import patch
 from adherence.errors import InputError
 from adherence.project import PROJECT_DIR
 from adherence.refresh import working
-from adherence.refresh.nodes import descendants, read_graph
+from adherence.refresh.nodes import Node, descendants, read_graph
+from adherence.refresh.progress import Progress
 from adherence.refresh.request import Request
 from adherence.refresh.subjects import analysis_data, idle_nodes
+from adherence.settings.schema import ANALYSIS_KINDS
 
 # The project's `refuse` macro starts its message with this. dbt indents it, and adds the stack of macros.
 _REFUSAL = re.compile(r"( *)Refused: (.*?)(\n *\n *> in |\Z)", re.DOTALL)
@@ -27,12 +28,19 @@ def build(request: Request, selectors: Sequence[str] = (), *, only_analyses: boo
 
     With `only_analyses`, the caller knows that nothing else has changed since the working file was built.
     """
-    options = ["--warn-error-options", "{error: [NoNodesForSelectionCriteria]}"] if selectors else []
+    options = ["--warn-error-options", "{error: [NoNodesForSelectionCriteria]}"]
+    if not selectors:
+        options = [
+            "--indirect-selection",
+            "eager",
+        ]  # the same tests, without a walk over every node's ancestors
     for selector in selectors:
         # `pdc` becomes `+pdc`, so that a selection builds in an empty folder.
         options += ["--select", re.sub(r"(^|[\s,])(?![\s,+@]|\d+\+|$)", r"\1+", selector)]
     request.examine()
     with request.output.lock():
+        if any(getattr(request.settings, kind) for kind in ANALYSIS_KINDS) and not request.is_check:
+            request.start_worker()  # now, since these fits may be the first nodes
         project = Project(request)
         state = working.prepare(request.output)
         if only_analyses and state.folder == str(request.folder):
@@ -46,7 +54,7 @@ class Project:
     """The parsed dbt project. Parsing takes no vars and no folders, so it is as quick for one job as for the last."""
 
     def __init__(self, request: Request, profiles: Path = PROJECT_DIR, target: str = "embedded"):
-        self.request, self.problems = request, list[str]()
+        self.request, self.nodes = request, dict[str, Node]()
         work = request.output.work
         self.arguments = ["--project-dir", PROJECT_DIR, "--profiles-dir", profiles, "--target", target]
         self.arguments += ["--target-path", work / "target", "--log-path", work / "logs", "--no-write-json"]
@@ -84,37 +92,20 @@ class Project:
         foreign = re.compile("DBT_(?!ENV_SECRET_)|ADHERENCE_INPUT$")
         environment = {name: value for name, value in os.environ.items() if not foreign.match(name)}
         with patch.dict(os.environ, environment, clear=True):
-            runner = dbtRunner(self.manifest, [self._show])
+            runner = dbtRunner(self.manifest, [progress := Progress(self.nodes)])
             outcome: Any = runner.invoke(
                 [*command, *map(str, self.arguments)], adherence_request=self.request
             )
+        progress.flush()
         messages = [str(outcome.exception)] if outcome.exception else []
         if command[0] == "build":
             failures = [result for result in outcome.result or [] if result.status in ("error", "fail")]
+            failures.sort(key=lambda result: progress.place(result.node.name))
             messages += [f"{result.node.name}: {result.message}" for result in failures]
-        problems = self.problems + [_shorten(message) for message in messages]
+        problems = progress.problems + [_shorten(message) for message in messages]
         if problems or not outcome.success:
             raise InputError("\n".join(dict.fromkeys(problems)) or "The build did not finish.")
         return outcome.result
-
-    def _show(self, event: Any) -> None:
-        """Print the project's own messages, and a line for each model."""
-        kind, data = event.info.name, event.data
-        if kind == "JinjaLogInfo" and data.msg.startswith("Refused: "):
-            self.problems.append(data.msg.removeprefix("Refused: "))
-        elif kind == "JinjaLogInfo":
-            _show_progress("")
-            print(data.msg, flush=True)
-        elif kind == "LogStartLine" and data.node_info.resource_type == "model":
-            _show_progress(f"[{data.index}/{data.total}] {data.node_info.node_name}")
-
-
-def _show_progress(line: str) -> None:
-    """On a terminal, each line replaces the last."""
-    if sys.stderr.isatty():
-        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
-    elif line:
-        print(line, file=sys.stderr, flush=True)
 
 
 def _shorten(message: str) -> str:

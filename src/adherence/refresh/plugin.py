@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
+from dbt_common.events.event_manager_client import add_callback_to_manager
 from dbt_common.exceptions import DbtRuntimeError
 
 from adherence.access import close_to_others
@@ -20,6 +21,7 @@ from adherence.refresh import working
 from adherence.refresh.nodes import read_graph
 from adherence.refresh.refresh import Refresh
 from adherence.refresh.request import Request
+from adherence.refresh.turns import Turns
 
 
 def current_request() -> Request:
@@ -35,6 +37,8 @@ class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
         self.request = current_request()
         self.refresh: Refresh | None = None
+        self.turns = Turns()
+        add_callback_to_manager(self.turns)
         try:
             # The command holds the lock itself, and plain dbt holds it until it exits.
             if not hasattr(get_flags(), "ADHERENCE_REQUEST"):
@@ -84,3 +88,5 @@ class Plugin(BasePlugin):
         refresh = Refresh(self.connection.cursor(), self.request, self.state, nodes, selected, say)
         refresh.start()
         self.refresh = refresh
+        if self.request.settings.threads != 1:
+            self.turns.widen()

@@ -63,16 +63,21 @@ class Refresh:
         kept = set(state.built if left_out and is_loaded and not request.given else request.reused)
         self._check_parents(self.models, accounted_for | kept)
 
+        if any(self.nodes[name].declared["language"] == "python" for name in self.models):
+            request.start_worker()
         request.output.receipt.unlink(missing_ok=True)
         working.configure(self.connection, request.settings)
         for note in history.restore(self.connection, request.output, self.nodes, previous, request.is_demo):
             self.say(note)
+        state.built = sorted(kept - self.models)
+        (state if kept else working.State()).write(self.connection)
+        working.clear(self.connection, self.nodes, self.selected, is_loaded=bool(kept))
         if not kept:
             self._load()
         check_named_tables(self.connection, request.settings, self.nodes, self.idle)
         state.fingerprint, state.folder = request.fingerprint(), str(request.folder)
         state.settings = request.settings.model_dump(mode="json")
-        state.idle, state.built = sorted(self.idle - self.selected), sorted(kept - self.models)
+        state.idle = sorted(self.idle - self.selected)
         state.write(self.connection)
         self.connection.execute(
             "delete from build.statements where not list_contains(?, model)", [state.built]
@@ -89,8 +94,6 @@ class Refresh:
 
     def _load(self) -> None:
         request = self.request
-        working.State().write(self.connection)
-        working.clear(self.connection, self.nodes, self.selected)
         self.state.inputs = load_folder(self.connection, request.inventory, request.settings, self.say)
         self._refuse_changed()
         if request.given:

@@ -13,6 +13,7 @@ from adherence.checksums import demo_files, digest, sha256
 from adherence.databases.reading import ServerTable, Snapshot
 from adherence.databases.server import Server
 from adherence.errors import InputError
+from adherence.fits import worker
 from adherence.inputs.discovery import Inventory, check_folder, discover
 from adherence.output import Output
 from adherence.settings import Settings, read_settings
@@ -28,6 +29,10 @@ class Request:
     on_spark: bool = False
     given: Collection[str] = ()  # models that were built elsewhere
     reused: Collection[str] = ()  # models that the last refresh left as this one would build them
+
+    def __deepcopy__(self, memo: object) -> "Request":
+        """dbt copies its arguments for each package that it loads."""
+        return self
 
     @cached_property
     def settings(self) -> Settings:
@@ -62,6 +67,11 @@ class Request:
     def examine(self) -> tuple[Settings, Inventory]:
         """Refuse any mistake in the settings or in the files' names and headings, before a folder is made."""
         return self.settings, self.inventory
+
+    def start_worker(self) -> None:
+        """Have a second process ready for the fits, until the output folder is given up."""
+        if self.settings.threads != 1:
+            self.output.closing.enter_context(worker.running())
 
     @property
     def inputs(self) -> set[str]:

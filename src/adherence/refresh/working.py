@@ -67,23 +67,29 @@ def configure(connection: DuckDBPyConnection, settings: Settings) -> None:
         connection.execute(f"set global threads = {settings.threads}")
 
 
-def clear(connection: DuckDBPyConnection, nodes: Mapping[str, Node], selected: Collection[str]) -> None:
-    """Remove the tables of earlier inputs, except those whose purpose is to remember them.
+def clear(
+    connection: DuckDBPyConnection, nodes: Mapping[str, Node], selected: Collection[str], is_loaded: bool
+) -> None:
+    """Drop the tables and views that are about to be built and, unless these inputs are loaded, all of earlier ones.
 
-    dbt expects to find the views and seeds that it is about to replace.
+    Snapshots and incremental models are meant to remember those, and dbt expects to find any other kind that it replaces.
     """
+    replaced = {nodes[name].relation for name in selected if nodes[name].kind in ("table", "view")}
     kept = {
         node.relation
         for node in nodes.values()
-        if node.kind in ("snapshot", "incremental") or (node.name in selected and node.kind != "table")
+        if node.kind in ("snapshot", "incremental") or node.name in selected
     }
-    for schema, name, kind in connection.execute(
-        "select table_schema, table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables "
-        "where table_catalog = current_database() and list_contains(?, table_schema)",
-        [OUR_SCHEMAS],
-    ).fetchall():
-        if sql.name(schema, name) not in kept:
-            connection.execute(f"drop {kind} {sql.name(schema, name)}")
+    drops = [
+        f"drop {kind} {relation}"
+        for schema, name, kind in connection.execute(
+            "select table_schema, table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables "
+            "where table_catalog = current_database()"
+        ).fetchall()
+        if (relation := sql.name(schema, name)) in replaced
+        or (not is_loaded and schema in OUR_SCHEMAS and relation not in kept)
+    ]
+    connection.execute("; ".join(["begin", *drops, "commit"]))
 
 
 def load_seed(connection: DuckDBPyConnection, seed: Node) -> None:
