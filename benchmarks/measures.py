@@ -45,7 +45,7 @@ def part_d(members: int) -> None:
 
 def ad_hoc(members: int) -> None:
     out = scratch()
-    dbt_run(write_statin_claims(members), "pdc_rolling", out=out)()
+    dbt_run(write_statin_claims(members), "pdc", out=out)()
 
     def ask() -> None:
         with connect(out) as connection:
