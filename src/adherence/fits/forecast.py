@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
-from threadpoolctl import threadpool_limits
 
 from adherence.fits.results import Results, pack_one
 from adherence.job import Job
@@ -38,20 +37,19 @@ def forecast_all(
 ) -> Results:
     counts = _counts(rates_to_date, years)
     members = members.filter(str(uses_members))
-    with threadpool_limits(1):
-        results = {"validation": _backtest(counts, members)}
-        today = counts[counts["is_as_of_day"]]
-        if today["is_open"].any():
-            year = int(today["measurement_year"].max())
-            rows = _read(members.filter("in_forecast"))
-            rates, chances = _forecast(today, rows, year)
-            results["rates"] = rates.join(
-                _star_chances(rates, cut_points.filter(f"measurement_year = {year}").df())
-            )
-            chances = pd.concat([chances, _awaited(rows, year)])
-            results["members"] = chances.reindex(
-                columns=["person_id", *RATE, "chance_adherent", "chance_in_measure"]
-            )
+    results = {"validation": _backtest(counts, members)}
+    today = counts[counts["is_as_of_day"]]
+    if today["is_open"].any():
+        year = int(today["measurement_year"].max())
+        rows = _read(members.filter("in_forecast"))
+        rates, chances = _forecast(today, rows, year)
+        results["rates"] = rates.join(
+            _star_chances(rates, cut_points.filter(f"measurement_year = {year}").df())
+        )
+        chances = pd.concat([chances, _awaited(rows, year)])
+        results["members"] = chances.reindex(
+            columns=["person_id", *RATE, "chance_adherent", "chance_in_measure"]
+        )
     # The order in which rows are summed moves the last few digits.
     return {
         kind: table.round(dict.fromkeys(table.select_dtypes(float), 6)) for kind, table in results.items()

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
-from threadpoolctl import threadpool_limits
 
 from adherence import sql
 from adherence.fits.results import Results, pack_one, rounded
 from adherence.job import Job
+from adherence.stats.algebra import one_blas_thread
 from adherence.stats.worth import Cohort, Estimate, ratio_interval
 
 OUTCOMES = ("medical_cost", "drug_cost", "total_cost", "ed_visits", "admissions")
@@ -45,11 +45,8 @@ def _compare_classes(outcomes: DuckDBPyRelation) -> Results:
     rows = []
     for (drug_class,) in outcomes.select("drug_class").distinct().order("drug_class").fetchall():
         members = _members(outcomes, drug_class)
-        with threadpool_limits(1):
-            for method in ("raw", "adjusted"):
-                rows += [
-                    {"drug_class": drug_class, "method": method} | row for row in _compare(members, method)
-                ]
+        for method in ("raw", "adjusted"):
+            rows += [{"drug_class": drug_class, "method": method} | row for row in _compare(members, method)]
     if not rows:
         return {}
     worth = rounded(pd.DataFrame([dict.fromkeys(_FIGURES, np.nan) | row for row in rows]))
@@ -84,6 +81,7 @@ def _members(outcomes: DuckDBPyRelation, drug_class: str) -> pd.DataFrame:
     return chosen.order("person, period").to_arrow_table().to_pandas()
 
 
+@one_blas_thread()
 def _compare(members: pd.DataFrame, method: str) -> Iterator[dict[str, Any]]:
     # Every outcome is compared on the same rows: those of the periods that have all the amounts that any has.
     known = [name for name in OUTCOMES if members[name].notna().any()]

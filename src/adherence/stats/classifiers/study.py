@@ -139,7 +139,8 @@ class StudyPlan:
     def run(self, jobs: int | None = None) -> Study:
         parts, chosen = defaultdict(list), []
         for prepared in self.labels:
-            tables, model = _study(prepared, self.options, jobs)
+            with threadpool_limits(1):  # on fits this small, further threads only wait
+                tables, model = _study(prepared, self.options, jobs)
             chosen.append(model)
             for name, frame in tables.items():
                 parts[name].append(frame.assign(label=prepared.data.label)[["label", *frame.columns]])

@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import ThreadpoolController
 
 from adherence.stats.forecast.terms import (
     Floats,
@@ -32,6 +33,7 @@ POOLED_WEIGHT = 150
 #: The standard deviation of a change in the rate that no claim shows yet, with a whole year still to come.
 #: The first refills reveal most of such a change, so it shrinks with the square of the share of the year that is left.
 UNSEEN_DRIFT = 0.01
+_LIBRARIES = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,8 @@ def _logistic(terms: list[np.ndarray], outcome: Floats, is_known: np.ndarray, dr
     if min(successes, len(rows) - successes) < 5:
         return np.full(len(outcome), (successes + 0.5) / (len(rows) + 1))
     scaler, model = StandardScaler(copy=False), LogisticRegression(C=0.1, solver="newton-cholesky")
-    with config_context(skip_parameter_validation=True):
+    # One thread always sums in one order.
+    with _LIBRARIES.limit(limits=1), config_context(skip_parameter_validation=True):
         model.fit(
             scaler.fit_transform(np.stack([term[rows] for term in terms], dtype=float).T), outcome[rows]
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -122,12 +123,19 @@ def fit_risk(features: pd.DataFrame, outcome: np.ndarray, subjects: np.ndarray |
     model = RiskModel(
         encoding, float(logit(np.mean(outcome))), np.zeros(x.shape[1]), x.std(axis=0), directions
     )
-    if not np.ptp(x, axis=0).any():
+    # Gaps come together, so many of their indicators are equal. The lasso would choose only the first.
+    distinct = {
+        sha256(np.ascontiguousarray(x[:, term])).digest(): term for term in reversed(range(x.shape[1]))
+    }
+    used = sorted(term for term in distinct.values() if np.ptp(x[:, term]))
+    if not used:
         return model
+    x = x[:, used]
     # The folds set the scale of the slopes, so nothing is gained by solving the whole more closely than them.
     fit = lasso_matrix(x, outcome, family="binomial", folds=folds, alternatives=False, rough=True)
     step = fit.curve.choose("min")
-    slopes = fit.curve.coefficients[step, 1:]
+    slopes = np.zeros_like(model.slopes)
+    slopes[used] = fit.curve.coefficients[step, 1:]
     held_out = np.array([path[step, 1:] for path in fit.curve.fold_coefficients])
     if not slopes.any():
         return model
@@ -143,7 +151,7 @@ def rival_risks(
     # The column of ones keeps both models defined where nothing is known.
     alone = _Encoding.learn(train[[baseline]].assign(one=1.0))
     train, later = (rows.astype(float).assign(one=1.0) for rows in (train, later))
-    known = train.columns[train.notna().any()]
+    known = list(train.columns[train.notna().any()].drop("one")) or ["one"]
     with threadpool_limits(1):
         simple = LogisticRegression(C=1e6, max_iter=1000).fit(alone(train), outcome)
         boosted = HistGradientBoostingClassifier(
