@@ -13,7 +13,7 @@ from adherence.fits.types import MONTHLY_NOISE
 from adherence.job import Job
 from adherence.settings.cohorts import Cohort
 from adherence.settings.mems import Clustering
-from adherence.stats.mems import cluster_curves, stretch
+from adherence.stats import mems
 
 HYPOTHESES = ["other_chronic_classes", "has_established_primary_care", "years_of_routine"]
 ADJUSTMENTS = ["age", "is_female", "charlson"]
@@ -60,7 +60,7 @@ def _curves(monthly: DuckDBPyRelation, cohort: Cohort) -> tuple[pa.Table, np.nda
 def _trajectories(name: str, clustering: Clustering, people: pa.Table, curves: np.ndarray) -> Results:
     if not len(people):
         return {}
-    found = cluster_curves(stretch(curves), noise=MONTHLY_NOISE, **clustering.search())
+    found = mems.cluster_curves(mems.stretch(curves), noise=MONTHLY_NOISE, **clustering.search())
     labels = np.array(found.labels)[found.clusters - 1]
     members = pd.DataFrame({"cohort": name, "cluster": found.clusters, "label": labels})
     by_type = members.join(pd.DataFrame(curves, columns=range(1, curves.shape[1] + 1))).groupby(list(members))

@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike
 from adherence.errors import InputError
 from adherence.fits.results import Results, pack_one
 from adherence.job import Job
-from adherence.stats import baseline
-from adherence.stats.comparisons import compare_means
+from adherence.stats import mems
+from adherence.stats.mems.curves import INTERVALS, MIDPOINTS, PERCENTS
 from adherence.stats.mems.labels import LABELS, MERGED_LABELS, shape_of
-from adherence.stats.mems.patterns import INTERVALS, MIDPOINTS, PERCENTS, Pattern, fit_patterns
 
 _SCORES = ("lcv", "percent_consistency", "percent_consistency_standardised")
 _PATTERNS = pa.schema(
@@ -44,7 +43,7 @@ def _fit_patterns(intervals: DuckDBPyRelation, threads: int | None) -> Results:
     )
     columns = intervals.order("subject_key, interval_number").select("openings, doses_due, exposure_days")
     openings, doses, days = (values.reshape(-1, INTERVALS) for values in columns.fetchnumpy().values())
-    patterns = fit_patterns(openings, doses, threads)
+    patterns = mems.fit_patterns(openings, doses, threads)
     rows, kept, shares, rates, fitted = [], [], [], [], []
     for place, (person, pattern) in enumerate(zip(people.to_pylist(), patterns, strict=True)):
         row = {"person_id": person, "status": pattern.status}
@@ -65,7 +64,7 @@ def _fit_patterns(intervals: DuckDBPyRelation, threads: int | None) -> Results:
     return results
 
 
-def _describe(pattern: Pattern) -> dict[str, object]:
+def _describe(pattern: "mems.Pattern") -> dict[str, object]:
     terms = dict(zip(pattern.powers, pattern.coefficients, strict=True))
     intercept = terms.pop(0, None)  # not always the first: a power can be negative
     return {name: getattr(pattern, name) for name in _SCORES} | {
@@ -113,6 +112,8 @@ def _compare(
     chosen: dict[str, dict[str, list[str | int]]],
 ) -> Results:
     """The paper's Tables II to IV: a baseline table for each comparison, and Scheffé's contrasts."""
+    from adherence.stats import baseline
+
     types = clusters.df().set_index("person_id")
     if types.empty:
         return {}
@@ -195,6 +196,8 @@ def _subjects(staged: DuckDBPyRelation, whole: DuckDBPyRelation | None) -> pd.Da
 
 
 def _contrasts(measures: pd.DataFrame, groups: pd.Series) -> Iterator[dict[str, object]]:
+    from adherence.stats.comparisons import compare_means
+
     for name, values in measures.items():
         test = compare_means(
             {str(group): part for group, part in values.astype(float).groupby(groups, observed=True)}

@@ -7,9 +7,9 @@ from duckdb import DuckDBPyRelation
 from adherence.fits.results import Results, pack_one
 from adherence.job import Job
 from adherence.settings.mems import Clustering
-from adherence.stats.mems import PERCENTS, cluster_curves, stretch
+from adherence.stats import mems
+from adherence.stats.mems.curves import PERCENTS, stretch
 from adherence.stats.mems.labels import merge_label
-from adherence.stats.mems.mixture import NOISE
 
 # Monthly PDC is not smoothed as a fitted curve is: one refill that is five days late moves it by this much.
 MONTHLY_NOISE = 0.15
@@ -52,6 +52,8 @@ def cluster_monthly_pdc(job: Job, pdc: DuckDBPyRelation, monthly: DuckDBPyRelati
 
 
 def _cap_types(settings: Clustering, keys: pa.Table, curves: np.ndarray) -> Results:
+    from adherence.stats.mems.mixture import NOISE
+
     return _find_types(settings, keys, curves, NOISE, size="subjects", centre="share_of_doses")
 
 
@@ -65,7 +67,7 @@ def _find_types(
     """`size` and `centre` are what the marts call a cluster's count and its mean curve."""
     if not len(keys):
         return {}
-    found = cluster_curves(curves, noise=noise, **settings.search())
+    found = mems.cluster_curves(curves, noise=noise, **settings.search())
     labels, count = pa.array(found.labels), len(found.labels)
     cluster_of_point = np.repeat(np.arange(count), len(PERCENTS))
     parts = {

@@ -11,8 +11,6 @@ from duckdb import DuckDBPyRelation
 from adherence import sql
 from adherence.fits.results import Results, pack_one, rounded
 from adherence.job import Job
-from adherence.stats.algebra import one_blas_thread
-from adherence.stats.worth import Cohort, Estimate, ratio_interval
 
 OUTCOMES = ("medical_cost", "drug_cost", "total_cost", "ed_visits", "admissions")
 # Each takes few values, which keeps the cells to fit few however many members there are.
@@ -42,11 +40,16 @@ def compare_classes(job: Job, outcomes: DuckDBPyRelation) -> pa.Table:
 
 
 def _compare_classes(outcomes: DuckDBPyRelation) -> Results:
+    from adherence.stats.algebra import one_blas_thread
+
     rows = []
     for (drug_class,) in outcomes.select("drug_class").distinct().order("drug_class").fetchall():
         members = _members(outcomes, drug_class)
         for method in ("raw", "adjusted"):
-            rows += [{"drug_class": drug_class, "method": method} | row for row in _compare(members, method)]
+            with one_blas_thread():
+                rows += [
+                    {"drug_class": drug_class, "method": method} | row for row in _compare(members, method)
+                ]
     if not rows:
         return {}
     worth = rounded(pd.DataFrame([dict.fromkeys(_FIGURES, np.nan) | row for row in rows]))
@@ -81,8 +84,9 @@ def _members(outcomes: DuckDBPyRelation, drug_class: str) -> pd.DataFrame:
     return chosen.order("person, period").to_arrow_table().to_pandas()
 
 
-@one_blas_thread()
 def _compare(members: pd.DataFrame, method: str) -> Iterator[dict[str, Any]]:
+    from adherence.stats.worth import Cohort, Estimate, ratio_interval
+
     # Every outcome is compared on the same rows: those of the periods that have all the amounts that any has.
     known = [name for name in OUTCOMES if members[name].notna().any()]
     if members[known].notna().all(axis=1).any():

@@ -124,9 +124,7 @@ def fit_risk(features: pd.DataFrame, outcome: np.ndarray, subjects: np.ndarray |
         encoding, float(logit(np.mean(outcome))), np.zeros(x.shape[1]), x.std(axis=0), directions
     )
     # Gaps come together, so many of their indicators are equal. The lasso would choose only the first.
-    distinct = {
-        sha256(np.ascontiguousarray(x[:, term])).digest(): term for term in reversed(range(x.shape[1]))
-    }
+    distinct = {sha256(x[:, term].tobytes()).digest(): term for term in reversed(range(x.shape[1]))}
     used = sorted(term for term in distinct.values() if np.ptp(x[:, term]))
     if not used:
         return model

@@ -3,12 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from adherence.stats.mems.clusters import Clustering, cluster_curves, stretch
-from adherence.stats.mems.labels import PERCENTS, label_shape
-from adherence.stats.mems.simulate import interval_counts, simulate_cohort
+from adherence.stats.mems.curves import PERCENTS, stretch
+from adherence.stats.mems.labels import label_shape
 
 if TYPE_CHECKING:
+    from adherence.stats.mems.clusters import Clustering, cluster_curves
     from adherence.stats.mems.patterns import Pattern, fit_pattern, fit_patterns, lcv_score
+    from adherence.stats.mems.simulate import interval_counts, simulate_cohort
 
 __all__ = [
     "PERCENTS",
@@ -25,8 +26,15 @@ __all__ = [
 ]
 
 
+_MODULES = {
+    **dict.fromkeys(["Clustering", "cluster_curves"], "clusters"),
+    **dict.fromkeys(["Pattern", "fit_pattern", "fit_patterns", "lcv_score"], "patterns"),
+    **dict.fromkeys(["interval_counts", "simulate_cohort"], "simulate"),
+}
+
+
 def __getattr__(name: str) -> Any:
-    """Patterns are imported on first use, so that clustering does not wait for numba."""
-    if name not in __all__:
+    """Import on first use, so that only clustering waits for scipy, and only patterns for numba."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.patterns"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

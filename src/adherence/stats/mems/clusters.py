@@ -203,16 +203,3 @@ def _assign(points: Floats, mixture: Mixture, known: Labels | None) -> tuple[Lab
     centres = _centres(points, labels)
     order = np.lexsort((-centres.mean(axis=1), [LABELS.index(label_shape(centre)) for centre in centres]))
     return order.argsort()[labels] + 1, probabilities.round(9), centres[order]
-
-
-def stretch(series: ArrayLike, points: int = 20) -> Floats:
-    """Rows of equally spaced values, as their means over `points` equal parts of the row's time."""
-    values = np.asarray(series, dtype=float, order="F")
-    length = values.shape[1]
-    edges = np.arange(points + 1) * length
-    result = np.zeros((len(values), points), order="F")
-    for index in range(length):
-        overlaps = np.diff(np.clip(edges, index * points, (index + 1) * points))
-        for part in np.flatnonzero(overlaps):
-            result[:, part] += values[:, index] * overlaps[part]
-    return result / length

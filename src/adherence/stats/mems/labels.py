@@ -4,12 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from adherence.stats.mems.linkage import Floats
+from adherence.stats.mems.curves import Floats
 
-INTERVALS = 100
-"""The equal parts of a subject's time in which openings are counted."""
-PERCENTS = np.arange(5, 101, 5)
-"""The points of a subject's time, in percent, at which curves are compared."""
 # The least mean of each level lies between the neighbouring types' doses taken in the paper.
 LEVELS = {
     "consistently high": 0.91,

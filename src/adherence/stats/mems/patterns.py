@@ -14,7 +14,7 @@ from scipy.special import gammaln, xlogy
 from adherence.errors import InputError
 from adherence.stats.display import Printed, axes_for
 from adherence.stats.mems import poisson
-from adherence.stats.mems.labels import INTERVALS, PERCENTS
+from adherence.stats.mems.curves import INTERVALS, MIDPOINTS, PERCENTS
 from adherence.stats.mems.poisson import FOLDS, Floats, Ints
 from adherence.stats.mems.search import choose_powers
 
@@ -27,7 +27,6 @@ MIN_DOSES, MIN_INTERVALS = 20, 20
 
 # Each run of ten intervals gives one to every fold, in random order. RandomState's stream is frozen.
 FOLD_OF = np.random.RandomState(0).rand(INTERVALS // FOLDS, FOLDS).argsort().ravel()
-MIDPOINTS = (np.arange(INTERVALS) + 0.5) / INTERVALS
 
 
 @dataclass(frozen=True, repr=False)

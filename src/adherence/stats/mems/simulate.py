@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from adherence.stats.mems.labels import INTERVALS
+from adherence.stats.mems.curves import INTERVALS
 
 # Subjects of 161, and the mean and standard deviation between subjects of the share of doses first taken.
 TYPES = {
