@@ -11,11 +11,11 @@
 {% macro line_number() %}{{ without_leading_zeros('claim_line_number') }}{% endmacro %}
 
 
-{# A hash of all that a line says, but for its ids, its status and the sign of its amounts. #}
-{% macro line_details() %}
+{# A hash of all that a line says, but for its ids, its status and the sign of its amounts, or the amounts altogether. #}
+{% macro line_details(with_amounts=true) %}
     {% set skipped = ['person_id', 'claim_id', 'original_claim_id', 'claim_line_number', 'claim_status', 'processed_at'] %}
     {% set details = [] %}
-    {% for column in input_columns('medical_claim') if column not in skipped %}
+    {% for column in input_columns('medical_claim') if column not in skipped and (with_amounts or not column.endswith('_amount')) %}
         {% do details.append('abs(' ~ column ~ ')' if column.endswith('_amount') else column) %}
     {% endfor %}
     {{ return(row_hash(details or ['claim_start_date'])) }}

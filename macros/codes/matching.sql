@@ -44,7 +44,7 @@
     )
 
     {% if positions %}
-        select distinct wanted_spellings.value_set, {{ adherence.columns_of('diagnoses', kept) }}
+        select {{ 'distinct' if not services }} wanted_spellings.value_set, {{ adherence.columns_of('diagnoses', kept) }}
         from ({{ adherence.diagnoses_on('marked_lines', kept, positions) }}) as diagnoses
         inner join wanted_spellings on {{ adherence.same_keys('diagnoses', 'wanted_spellings', ['written_code', 'icd_reading']) }}
     {% endif %}

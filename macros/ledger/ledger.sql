@@ -127,16 +127,6 @@
 {% endmacro %}
 
 
-{# Whether a feed does something as a rule, given the cases that show it among all cases. It is null where they are too few
-   to tell, or neither common nor rare. #}
-{% macro is_habit(shown, cases) -%}
-    case
-        when {{ shown }} >= 3 and 4 * ({{ shown }}) >= {{ cases }} then true
-        when {{ cases }} >= 10 and 20 * ({{ shown }}) <= {{ cases }} then false
-    end
-{%- endmacro %}
-
-
 {# The columns that every step passes on. #}
 {% macro thread_columns(but=[]) %}
     {{ return([

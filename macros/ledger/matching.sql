@@ -218,7 +218,7 @@
         (correction.{{ column }} is not distinct from target.{{ column }}) desc,
     {% endfor %}
     {# A reversal of a whole claim says nothing of the details of any one line. #}
-    {% for column in ['detail_key', 'quantity'] %}
+    {% for column in ['detail_key', 'quantity', 'provider'] %}
         (correction.line_key is not null and (correction.{{ column }} is not distinct from target.{{ column }})) desc,
     {% endfor %}
     target.status = 'reversed' desc,

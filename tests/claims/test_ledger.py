@@ -157,6 +157,12 @@ LINES = {
     "denied, then paid": ([line("a", at=2), line("a", status="denied", at=1)], [0]),
     "one void line": ([line("a"), line("a", line=2, status="void")], [0]),
     "void in a later file": ([line("a"), line("a", status="void", file=2)], []),
+    "void without ids or amounts": ([line(""), line("", 0, status="void")], []),
+    "void without ids, of another amount": ([line("a"), line("", 70, status="void", file=2)], []),
+    "void without ids, of one clinician": (
+        [line("", rendering_npi=1), line("", rendering_npi=2), line("", 0, rendering_npi=1, status="void", file=2)], [1],
+    ),
+    "void without ids, of another clinician": ([line("", rendering_npi=1), line("", 0, rendering_npi=2, status="void", file=2)], [0]),
     "reversed by id alone": ([line("a"), line("a", line=2), line("b", "", "", code="", status="reversal", of="a")], []),
     "one line reversed": ([line("a"), line("a", 40, line=2), line("a", -40, line=2, status="reversal", file=2)], [0]),
     "reversed and billed again": ([line("a"), line("a", status="reversal", file=2), line("a", file=3)], [2]),

@@ -5,7 +5,9 @@
 {% set lines = usable_medical_lines() %}
 {% set service = ['person_id', 'claim_start_date', 'hcpcs_code', 'revenue_center_code', 'abs(' ~ line_cost() ~ ')'] %}
 {% set service_key, id_key = row_hash(service), rough_claim_key('claim_id') %}
+{% set codes_key = row_hash(service[:-1]) %}
 {% set is_numbered = '(claim_id is not null and claim_line_number is not null)' %}
+{% set is_bare_void = "claim_status = 'reversed' and " ~ claim_key('claim_id') ~ ' is null' %}
 {% set line_key %}
     case when {{ is_numbered }} then {{ rough_claim_key('claim_id', line_number()) }} else {{ service_key }} end
 {% endset %}
@@ -20,7 +22,7 @@ with ended_bills as (
 
 -- The services and claims whose lines may touch each other even where none is repeated.
 shared as (
-    select person_id, {{ each_of([service_key, id_key]) }} as shared_key
+    select person_id, {{ each_of([service_key, id_key, 'case when ' ~ is_bare_void ~ ' then ' ~ codes_key ~ ' end']) }} as shared_key
     from {{ lines }} as lines
     where {{ line_cost() }} < 0 or claim_status = 'reversed'
     union all
@@ -50,6 +52,7 @@ contested_rows as (
     from {{ usable_medical_lines(people='shared') }} as lines
     where
         {{ service_key }} in (select shared.shared_key from shared)
+        or {{ codes_key }} in (select shared.shared_key from shared)
         or claim_id is not null and {{ id_key }} in (select shared.shared_key from shared)
     union distinct
     select row_key from ended_bills
@@ -70,6 +73,7 @@ contested as (
         {{ row_hash(['hcpcs_code', 'revenue_center_code']) }} as kind_key,
         {{ line_cost() }} as cost,
         {{ line_details() }} as detail_key,
+        {{ line_details(with_amounts=false) }} as care_key,
         lower(lines.payer) as payer
     from {{ lines }} as lines
     semi join contested_rows on lines.row_key = contested_rows.row_key
@@ -97,38 +101,50 @@ classed as (
             as settled_as,
         coalesce(cost < 0 and (has_own_mirror or has_mirror), false) as is_reversal
     from mirrored
+),
+
+entries as (
+    select
+        {{ columns_of('lines', ['row_key', 'source_file', 'row_number', 'file_series', 'processed_at', 'settled_as', 'bill_problem']) }},
+        persons.person_key,
+        case
+            when lines.settled_as is not null or lines.claim_status = 'denied' then 'denied'
+            when lines.is_reversal then 'reversal'
+            when lines.claim_status = 'reversed' then 'reversed'
+            else 'paid'
+        end as status,
+        case
+            when lines.settled_as is not null or lines.claim_status = 'denied' and lines.claim_key is null
+                then {{ row_hash(['lines.row_key']) }}
+            when lines.claim_key is not null then {{ row_hash([
+                'lines.claim_key', 'lines.interim', 'case when lines.cost < 0 and not lines.has_own_mirror then lines.cost end',
+            ]) }}
+        end as claim_key,
+        nullif(lines.claim_key, lines.claim_key) as original_key,
+        false as is_id_reused,
+        coalesce(lines.line_number, '') as line_key,
+        case when lines.line_number is null then lines.detail_key end as part_key,
+        lines.claim_day,
+        6 as reach_days,
+        lines.kind_key,
+        lines.kind_key as item_key,
+        case when lines.line_number is null then 2 else 1 end as coding,
+        case when lines.is_reversal then -lines.cost else coalesce(lines.cost, 0) end as size,
+        lines.detail_key,
+        1 as quantity,
+        lines.detail_key as variant,
+        lines.care_key as provider,
+        lines.payer,
+        coalesce(lines.cost != 0, false) as has_amount
+    from classed as lines
+    inner join {{ ref('int_person_keys') }} as persons on lines.person_id = persons.person_id
 )
 
 select
-    {{ columns_of('lines', ['row_key', 'source_file', 'row_number', 'file_series', 'processed_at', 'settled_as', 'bill_problem']) }},
-    persons.person_key,
-    case
-        when lines.settled_as is not null or lines.claim_status = 'denied' then 'denied'
-        when lines.is_reversal then 'reversal'
-        when lines.claim_status = 'reversed' then 'reversed'
-        else 'paid'
-    end as status,
-    case
-        when lines.settled_as is not null or lines.claim_status = 'denied' and lines.claim_key is null
-            then {{ row_hash(['lines.row_key']) }}
-        when lines.claim_key is not null then {{ row_hash([
-            'lines.claim_key', 'lines.interim', 'case when lines.cost < 0 and not lines.has_own_mirror then lines.cost end',
-        ]) }}
-    end as claim_key,
-    nullif(lines.claim_key, lines.claim_key) as original_key,
-    false as is_id_reused,
-    coalesce(lines.line_number, '') as line_key,
-    case when lines.line_number is null then lines.detail_key end as part_key,
-    lines.claim_day,
-    6 as reach_days,
-    lines.kind_key,
-    lines.kind_key as item_key,
-    case when lines.line_number is null then 2 else 1 end as coding,
-    case when lines.is_reversal then -lines.cost else coalesce(lines.cost, 0) end as size,
-    lines.detail_key,
-    1 as quantity,
-    lines.detail_key as variant,
-    1 as provider,
-    lines.payer
-from classed as lines
-inner join {{ ref('int_person_keys') }} as persons on lines.person_id = persons.person_id
+    {{ columns_of('entries', thread_columns(but=['step', 'batch', 'status', 'size'])) }},
+    {{ columns_of('entries', ['row_key', 'row_number', 'file_series', 'part_key', 'settled_as']) }},
+    case when voids.is_reversal then 'reversal' else entries.status end as status,
+    case when voids.is_reversal is not true then entries.size end as size,
+    coalesce(entries.bill_problem, voids.problem) as problem
+from entries
+left join ({{ voids_without_ids('entries', ['provider']) }}) as voids on entries.row_key = voids.row_key

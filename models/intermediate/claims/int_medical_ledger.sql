@@ -6,7 +6,7 @@ select
     entries.claim_day,
     coalesce(entries.settled_as, case when outcomes.outcome = 'resent' then 'replaced' else outcomes.outcome end) as outcome,
     outcomes.is_unmatched_reversal,
-    coalesce(entries.bill_problem, outcomes.problem) as problem
+    coalesce(entries.problem, outcomes.problem) as problem
 from ({{ ledger(ref('int_medical_entries')) }}) as outcomes
 inner join {{ ref('int_medical_entries') }} as entries on outcomes.row_key = entries.row_key
 where outcomes.outcome is not null

@@ -119,9 +119,9 @@ entries as (
 select
     {{ columns_of('entries', thread_columns(but=['step', 'batch', 'status', 'is_id_reused'])) }},
     {{ columns_of('entries', ['row_key', 'row_number', 'file_series', 'part_key']) }},
-    case when voids.cancels_fill then 'reversal' else entries.status end as status,
+    case when voids.is_reversal then 'reversal' else entries.status end as status,
     feed.is_id_reused,
     voids.problem
 from entries
-left join ({{ voids_without_ids('entries') }}) as voids on entries.row_key = voids.row_key
+left join ({{ voids_without_ids('entries', ['size', 'provider', 'payer']) }}) as voids on entries.row_key = voids.row_key
 cross join ({{ id_reuse(lines, 'entries', longest_reach) }}) as feed
