@@ -21,11 +21,11 @@
    denied, reversed, duplicate, replaced (by a replacement) or resent (replaced by a plain later row). Where an entry can be read in
    two ways with different results, `problem` says so, for `check_ledger` to stop the run. #}
 {% macro ledger(entries) %}
-    with pairs as ({{ plain_pairs(entries) }}),
+    with plain as ({{ plain_pairs(entries) }}),
 
     tangled as (
         select * from (select * from {{ entries }}) as entries
-        anti join pairs on {{ same_keys('entries', 'pairs', ['person_key', 'kind_key', 'claim_day']) }}
+        anti join plain on {{ same_keys('entries', 'plain', ['person_key', 'kind_key', 'claim_day']) }}
     ),
 
     sent as ({{ in_order_sent('tangled') }}),
@@ -34,7 +34,7 @@
 
     placed as ({{ place_own_reversals('threaded') }}),
 
-    versions as ({{ net_versions('placed', 'pairs') }}),
+    versions as ({{ net_versions('placed', 'plain') }}),
 
     threads as ({{ latest_versions('versions') }}),
 
@@ -87,8 +87,10 @@
 
     union all
 
-    select person_key, {{ each_of(['billing_key', 'reversal_key']) }} as row_key, 'reversed', false, false, null
-    from pairs
+    select
+        person_key, {{ each_of(['billing_key', 'reversal_key']) }} as row_key, 'reversed' as outcome,
+        false as is_copy, false as is_unmatched_reversal, null as problem
+    from plain
 {% endmacro %}
 
 

@@ -7,7 +7,12 @@
 ] %}
     {% set in_order = '(partition by person_key' ~ (', payer' if payer else '') ~ ' order by start_day)' %}
     -- There is a gap before each span, and one after the last.
-    select person_key, {{ payer or 'cast(null as string)' }} as payer, {{ is_medical }} as is_medical, gap_start_day as start_day, gap_end_day as end_day
+    select
+        gaps.person_key,
+        {{ payer or 'cast(null as string)' }} as payer,
+        {{ is_medical }} as is_medical,
+        gaps.gap_start_day as start_day,
+        gaps.gap_end_day as end_day
     from (
         select
             spans.*,
@@ -19,7 +24,8 @@
         ) as spans
         cross join (select true as is_before union all select false as is_before) as sides
     ) as gaps
-    inner join {{ ref('int_calendar') }} as calendar on gaps.gap_start_day <= least(gaps.gap_end_day, calendar.as_of_day)
+    inner join {{ ref('int_calendar') }} as calendar on gaps.gap_start_day <= calendar.as_of_day
+    where gaps.gap_start_day <= gaps.gap_end_day
     {% if not payer %}
         union all
         select persons.person_key, null as payer, {{ is_medical }} as is_medical, {{ first_day }} as start_day, {{ last_day }} as end_day
