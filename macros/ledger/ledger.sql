@@ -24,8 +24,8 @@
     with plain as ({{ plain_pairs(entries) }}),
 
     tangled as (
-        select * from (select * from {{ entries }}) as entries
-        anti join plain on {{ same_keys('entries', 'plain', ['person_key', 'kind_key', 'claim_day']) }}
+        select * from (select * from {{ entries }}) as given
+        anti join plain on {{ same_keys('given', 'plain', ['person_key', 'kind_key', 'claim_day']) }}
     ),
 
     sent as ({{ in_order_sent('tangled') }}),
@@ -114,7 +114,7 @@
         min(case when status = 'paid' then row_key end) as billing_key,
         min(case when status = 'reversal' then row_key end) as reversal_key,
         min(source_file) = max(source_file) and count(processed_at) = 0 as is_one_batch
-    from (select * from {{ entries }}) as entries
+    from (select * from {{ entries }}) as given
     left join (select person_key, id_key as claim_key, true as is_spread from spread_ids) as spread using (person_key, claim_key)
     where kind_key is not null and claim_day is not null
     group by {{ day | join(', ') }}

@@ -141,10 +141,10 @@ entries as (
 )
 
 select
-    {{ columns_of('entries', thread_columns(but=['step', 'batch', 'status', 'size'])) }},
-    {{ columns_of('entries', ['row_key', 'row_number', 'file_series', 'part_key', 'settled_as']) }},
-    case when voids.is_reversal then 'reversal' else entries.status end as status,
-    case when voids.is_reversal is not true then entries.size end as size,
-    coalesce(entries.bill_problem, voids.problem) as problem
-from entries
-left join ({{ voids_without_ids('entries', ['provider']) }}) as voids on entries.row_key = voids.row_key
+    {{ columns_of('listed', thread_columns(but=['step', 'batch', 'status', 'size'])) }},
+    {{ columns_of('listed', ['row_key', 'row_number', 'file_series', 'part_key', 'settled_as']) }},
+    case when voids.is_reversal then 'reversal' else listed.status end as status,
+    case when voids.is_reversal is not true then listed.size end as size,
+    coalesce(listed.bill_problem, voids.problem) as problem
+from entries as listed
+left join ({{ voids_without_ids('entries', ['provider']) }}) as voids on listed.row_key = voids.row_key

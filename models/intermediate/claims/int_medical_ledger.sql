@@ -13,7 +13,12 @@ where outcomes.outcome is not null
 
 union all
 
-select lines.row_key, {{ to_day('lines.claim_start_date') }} as claim_day, 'denied' as outcome, false as is_unmatched_reversal, null as problem
+select
+    lines.row_key,
+    {{ to_day('lines.claim_start_date') }} as claim_day,
+    'denied' as outcome,
+    false as is_unmatched_reversal,
+    null as problem
 from {{ usable_medical_lines() }} as lines
 anti join {{ ref('int_medical_entries') }} as entries on lines.row_key = entries.row_key
 where lines.claim_status = 'denied'

@@ -54,12 +54,13 @@ mirrored as (
         bool_or({{ is_priced }}) over one_day and (is_refund or not bool_or(is_reversal) over one_day)
         or is_refund and claim_key is not null and bool_or({{ is_priced }}) over (partition by person_key, claim_key) as has_priced_fill,
         {% for column in ['claim_line_number', 'kind_key'] %}
-            min_by({{ column }}, case when {{ is_priced }} then row_key end) over one_amount as mirrored_{{ column }}{{ ',' if not loop.last }}
+            min_by({{ column }}, case when {{ is_priced }} then row_key end) over one_amount
+                as mirrored_{{ column }}{{ ',' if not loop.last }}
         {% endfor %}
     from (select *, coalesce(nullif(paid_amount, 0), nullif(allowed_amount, 0), copayment_amount) as amount from contested) as priced
     window
         one_day as (partition by person_key, product_key, fill_day),
-        one_amount as (partition by person_key, case when is_reversal and original_key is not null then original_key else claim_key end, abs(amount))
+        one_amount as (partition by person_key, coalesce(case when is_reversal then original_key end, claim_key), abs(amount))
 ),
 
 strengths as (
@@ -117,11 +118,11 @@ entries as (
 )
 
 select
-    {{ columns_of('entries', thread_columns(but=['step', 'batch', 'status', 'is_id_reused'])) }},
-    {{ columns_of('entries', ['row_key', 'row_number', 'file_series', 'part_key']) }},
-    case when voids.is_reversal then 'reversal' else entries.status end as status,
-    feed.is_id_reused,
+    {{ columns_of('listed', thread_columns(but=['step', 'batch', 'status', 'is_id_reused'])) }},
+    {{ columns_of('listed', ['row_key', 'row_number', 'file_series', 'part_key']) }},
+    case when voids.is_reversal then 'reversal' else listed.status end as status,
+    reuse.is_id_reused,
     voids.problem
-from entries
-left join ({{ voids_without_ids('entries', ['size', 'provider', 'payer']) }}) as voids on entries.row_key = voids.row_key
-cross join ({{ id_reuse(lines, 'entries', longest_reach) }}) as feed
+from entries as listed
+left join ({{ voids_without_ids('entries', ['size', 'provider', 'payer']) }}) as voids on listed.row_key = voids.row_key
+cross join ({{ id_reuse(lines, 'entries', longest_reach) }}) as reuse

@@ -39,5 +39,6 @@ select
     {{ claim_key('claims.claim_id') }} as claim_key
 from {{ ref('stg_pharmacy_claim') }} as claims
 -- Rejected rows are dropped by the join. After a filter, the planner would expect fewer claims than people, and hold them in memory.
-inner join {{ ref('int_person_keys') }} as persons on case when claims.rejection_reason is null then claims.person_id end = persons.person_id
+inner join {{ ref('int_person_keys') }} as persons
+    on case when claims.rejection_reason is null then claims.person_id end = persons.person_id
 left join products on {{ same_keys('claims', 'products', codes or ['ndc_code'], 'is not distinct from') }}

@@ -27,7 +27,8 @@ mentions as (
     from filed
     group by person_id, file_series
     {% for name in ['pharmacy', 'medical'] %}
-        {% set undenied = "count(case when claim_status != 'denied' then 1 end)" if supplies(name ~ '_claim', ['claim_status']) else 'count(*)' %}
+        {% set has_statuses = supplies(name ~ '_claim', ['claim_status']) %}
+        {% set undenied = "count(case when claim_status != 'denied' then 1 end)" if has_statuses else 'count(*)' %}
         union all
         select
             person_id,

@@ -16,13 +16,14 @@
     from (
         select
             spans.*,
-            case when sides.is_before then coalesce(spans.previous_end_day + 1, {{ first_day }}) else spans.end_day + 1 end as gap_start_day,
+            case when sides.is_before then coalesce(spans.previous_end_day + 1, {{ first_day }}) else spans.end_day + 1 end
+                as gap_start_day,
             case when sides.is_before then spans.start_day - 1 when spans.next_start_day is null then {{ last_day }} end as gap_end_day
         from (
             select *, lag(end_day) over {{ in_order }} as previous_end_day, lead(start_day) over {{ in_order }} as next_start_day
             from {{ spans }}
         ) as spans
-        cross join (select true as is_before union all select false as is_before) as sides
+        cross join (select {{ each_of(['true', 'false']) }} as is_before) as sides
     ) as gaps
     inner join {{ ref('int_calendar') }} as calendar on gaps.gap_start_day <= calendar.as_of_day
     where gaps.gap_start_day <= gaps.gap_end_day
