@@ -213,3 +213,47 @@ def test_a_file_that_a_spreadsheet_saved_still_corrects_an_earlier_one(load):
     )
     found = rows(loaded, "select dispensing_date from raw.pharmacy_claim where claim_status = 'paid'")
     assert found == [(date(2025, 3, 15),), (date(2025, 4, 25),), (date(2025, 4, 25),)]
+
+
+def enrolled(load, lists):
+    """When each member's enrollment ends, from the members whom each file lists."""
+    loaded = load(
+        {f"{name}.T1015300": fixed_width(8, [*map(beneficiary, members)]) for name, members in lists.items()}
+    )
+    ends = "select person_id, enrollment_end_date::varchar from raw.eligibility where row_problem is null"
+    return rows(loaded, ends)
+
+
+def test_a_run_out_file_speaks_only_of_its_own_year(load):
+    lists = {
+        "P.A1234.ACO.ZC8Y25.D251215": ["STAYS", "DROPPED"],
+        "P.A1234.ACO.ZC8Y26.D260213": ["STAYS", "JOINED"],
+        "P.A1234.ACO.ZC8R25.D260220": ["STAYS", "DROPPED"],
+    }
+    assert enrolled(load, lists) == [("DROPPED", "2025-12-31"), ("JOINED", None), ("STAYS", None)]
+
+
+def test_one_organizations_file_does_not_end_anothers_members(load):
+    lists = {
+        "P.A0001.ACO.ZC8Y25.D250315": ["CLOSED"],
+        "P.A1234.ACO.ZC8Y25.D250613": ["FIRST", "LEFT"],
+        "P.A5678.ACO.ZC8Y25.D250616": ["SECOND"],
+        "P.A1234.ACO.ZC8Y25.D250714": ["FIRST"],
+        "P.A5678.ACO.ZC8Y25.D250717": ["SECOND"],
+    }
+    assert enrolled(load, lists) == [
+        ("CLOSED", "2025-06-12"),
+        ("FIRST", None),
+        ("LEFT", "2025-07-13"),
+        ("SECOND", None),
+    ]
+
+
+def test_hospice_ends_on_its_day_however_that_is_written(load):
+    member = beneficiary("A", bene_rng_bgn_dt="3/1/2025", bene_rng_end_dt="4/1/2025")
+    member |= {"bene_dob": "2/23/1950", "bene_part_a_enrlmt_bgn_dt": "1/21/2024"}
+    saved = {cclf_name(8, "250615") + ".csv": with_header(8, [member])}
+    loaded = load(saved | files("250715", n8=[beneficiary("B")]))
+    assert rows(loaded, "select enrollment_end_date from raw.eligibility where hospice_flag") == [
+        (date(2025, 4, 1),)
+    ]

@@ -9,6 +9,7 @@ import pytest
 
 from adherence.errors import InputError
 from tests.layouts.feeds import CMS, bundle, concept, coverage, ndjson, pharmacy_eob
+from tests.support import build
 
 FILL = pharmacy_eob(1, "A", "2025-01-01T23:30:00-05:00", 30)
 SPANS = "select person_id, enrollment_start_date::varchar, enrollment_end_date::varchar, payer, drug_coverage, medical_coverage from raw.eligibility where row_problem is null"
@@ -173,3 +174,92 @@ def test_cms_samples(load, folder, reference):
     }
     covered = "select sum(date_diff('month', enrollment_start_date, enrollment_end_date) + 1), count(*) - count(birth_date) from raw.eligibility where row_problem is null"
     assert rows(loaded, covered) == [(len(months), 0)]
+
+
+def test_a_period_may_give_only_years_or_months(load):
+    resources = [
+        coverage("YEAR", period={"start": "2024", "end": "2025"}),
+        coverage("MONTH", period={"start": "2023-03", "end": "2024-02"}),
+    ]
+    assert [row[:3] for row in rows(load({"Coverage.ndjson": ndjson(resources)}), SPANS)] == [
+        ("MONTH", "2023-03-01", "2024-02-29"),
+        ("YEAR", "2024-01-01", "2025-12-31"),
+    ]
+
+
+def test_cover_that_is_renewed_under_its_id_keeps_its_earlier_years(load):
+    def version(person, updated, start, end, **elements):
+        meta = {"lastUpdated": f"{updated}T00:00:00Z"}
+        return coverage(person, meta=meta, period={"start": start, "end": end}, **elements)
+
+    resources = [
+        version("RENEWED", "2024-02-01", "2024-01-01", "2024-12-31"),
+        version("RENEWED", "2024-11-01", "2024-01-01", "2024-10-31"),
+        version("RENEWED", "2025-01-05", "2025-01-01", "2025-12-31"),
+        version("CORRECTED", "2024-02-01", "2024-01-01", "2024-12-31"),
+        version("CORRECTED", "2024-03-01", "2024-02-01", "2024-12-31"),
+        version("MISTAKE", "2024-02-01", "2024-01-01", "2024-12-31"),
+        version("MISTAKE", "2025-01-05", "2025-01-01", "2025-12-31", status="entered-in-error"),
+    ]
+    assert [row[:3] for row in rows(load({"Coverage.ndjson": ndjson(resources)}), SPANS)] == [
+        ("CORRECTED", "2024-02-01", "2024-12-31"),
+        ("RENEWED", "2024-01-01", "2024-10-31"),
+        ("RENEWED", "2025-01-01", "2025-12-31"),
+    ]
+
+
+def test_a_denied_first_line_does_not_take_the_claims_payment_with_it(load):
+    denied = {"adjudication": [{"category": concept("benefitpaymentstatus"), "reason": concept("denied")}]}
+    claim = FILL | {"billablePeriod": {"start": "2025-03-01"}, "item": [denied, {}, {}]}
+    total = {"total": [{"category": concept("benefit"), "amount": {"value": 70}}]}
+    claims = [
+        claim | {"type": concept("institutional"), "payment": {"amount": {"value": 900}}},
+        claim | {"type": concept("professional"), "payment": {"amount": {"value": 80}}},
+        claim | {"type": concept("professional")} | total,
+    ]
+    paid = (
+        "select row_number, sum(paid_amount) from raw.medical_claim where claim_status is null group by all"
+    )
+    assert rows(load({"eob.ndjson": ndjson(claims)}), paid) == [(1, 900), (2, 80), (3, 70)]
+
+
+def test_only_fills_that_were_paid_and_still_stand_give_supply(folder, tmp_path):
+    def version(person, name, second, supply=30, **elements):
+        meta = {"lastUpdated": f"2025-02-01T00:00:0{second}Z"}
+        return pharmacy_eob(person, person, "2025-01-01", supply, id=person + name, meta=meta, **elements)
+
+    def rejected(person, category, code, paid=0):
+        fill = pharmacy_eob(person, person, "2025-01-01", 30)
+        fill["item"][0]["adjudication"] = [
+            {"category": concept(category), "reason": concept(code)},
+            {"category": concept("benefit"), "amount": {"value": paid}},
+        ]
+        return fill
+
+    def prior(name):
+        return [{"relationship": concept("prior"), "claim": {"reference": f"ExplanationOfBenefit/{name}"}}]
+
+    # A server marks the old version after it has stored the new one, and both have the claim's number.
+    resources = [
+        version("marked", "new", 1, 90),
+        version("marked", "old", 2, status="cancelled", related=related("replacedby", "marked")),
+        version("named", "new", 1, 90, related=prior("namedold")),
+        version("named", "old", 2, status="cancelled"),
+        version("cancelled", "only", 1),
+        version("cancelled", "only", 2, status="cancelled"),
+        version("gone", "only", 1),
+        version("gone", "only", 2, related=related("replacedby", "absent")),
+        rejected("too soon", "rejectreason", "79"),
+        rejected("not covered", "denialreason", "70"),
+        rejected("overridden", "rejectreason", "88", paid=12),
+        rejected("no code", "rejectreason", "00"),
+    ]
+    (folder / "eob.ndjson").write_text(ndjson(resources))
+    (folder / "drug_map.csv").write_text("ndc_code,ingredient\n00071015523,atorvastatin\n")
+    built = build(folder, tmp_path / "out", "final_fills")
+    assert built.rows("select person_id, days_supply from marts.final_fills order by all") == [
+        ("marked", 90),
+        ("named", 90),
+        ("no code", 30),
+        ("overridden", 30),
+    ]

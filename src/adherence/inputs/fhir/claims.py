@@ -40,23 +40,32 @@ def pharmacy_rows(claim: Element) -> Iterator[Row]:
         "pharmacy": _npi(claim, first(claim, "facility")) or _npi(claim, first(claim, "provider")),
     }
     supply = first(_information(claim, "dayssupply"), "valueQuantity.value", "valueString")
-    for index, item in enumerate(every(claim, "item") or [{}]):
+    items = every(claim, "item") or [{}]
+    lead = _first_paid(items)
+    for index, item in enumerate(items):
         # A compound lists its ingredients beneath it.
         is_compound = "compound" in codes(item, "productOrService")
         for place, product in enumerate((is_compound and every(item, "detail")) or [item]):
             concept = "productOrService" if "productOrService" in product else "service"
             amounts = {
                 "paid": _amount(
-                    claim, item, index, "cvrd_d_plan_pd_amt", "ncvrd_plan_pd_amt", "benefit", "paidtoprovider"
+                    claim,
+                    item,
+                    index == lead,
+                    "cvrd_d_plan_pd_amt",
+                    "ncvrd_plan_pd_amt",
+                    "benefit",
+                    "paidtoprovider",
                 ),
-                "allowed": _amount(claim, item, index, "drugcost", "tot_rx_cst_amt", "eligible"),
+                "allowed": _amount(claim, item, index == lead, "drugcost", "tot_rx_cst_amt", "eligible"),
                 "patient_paid": _amount(
-                    claim, item, index, "paidbypatient", "ptnt_pay_amt", "memberliability", "copay"
+                    claim, item, index == lead, "paidbypatient", "ptnt_pay_amt", "memberliability", "copay"
                 ),
             }
+            is_rejected = _has_reject_code(item) and not (amounts["paid"] or amounts["patient_paid"])
             yield shared | ({} if place else amounts) | {
                 "line": f"{item.get('sequence', index + 1)}{f'.{place}' if place else ''}",
-                "eob_is_denied": shared["eob_is_denied"] or _is_denied(item),
+                "eob_is_denied": shared["eob_is_denied"] or _is_denied(item) or is_rejected,
                 "served_on": day(first(item, "servicedDate", "servicedPeriod.start") or first(claim, "billablePeriod.start")),
                 "ndc": code_in(product, concept, "ndc", "2.16.840.1.113883.6.69"),
                 "rxnorm": code_in(product, concept, "rxnorm"),
@@ -81,13 +90,14 @@ def medical_rows(claim: Element) -> Iterator[Row]:
     }  # fmt: skip
     is_bill = "institutional" in shared["kind"] or shared["bill_type"]
     items = every(claim, "item") or [{}]
+    lead = _first_paid(items)
     paid = [
-        _amount(claim, item, index, "line_nch_pmt_amt", "benefit", "paidtoprovider")
+        _amount(claim, item, index == lead, "line_nch_pmt_amt", "benefit", "paidtoprovider")
         for index, item in enumerate(items)
     ]
     # A facility is paid for the whole bill, whatever its lines say.
-    if (whole := first(claim, "payment.amount.value")) is not None and (is_bill or paid[0] is None):
-        paid = [whole] + [0] * (len(items) - 1)
+    if (whole := first(claim, "payment.amount.value")) is not None and (is_bill or paid[lead] is None):
+        paid = [whole if index == lead else 0 for index in range(len(items))]
     for index, item in enumerate(items):
         own = {} if is_bill else item
         concept = "productOrService" if "productOrService" in item else "service"
@@ -105,7 +115,7 @@ def medical_rows(claim: Element) -> Iterator[Row]:
             "place": first(item, "locationCodeableConcept.coding.code"),
             "hcpcs": code_in(item, concept, "hcpcs", "cpt"),
             "paid": paid[index],
-            "allowed": _amount(claim, item, index, "line_alowd_chrg_amt", "eligible"),
+            "allowed": _amount(claim, item, index == lead, "line_alowd_chrg_amt", "eligible"),
         }
 
 
@@ -135,18 +145,29 @@ def _is_denied(claim_or_item: Element) -> bool:
     return "denied" in codes(claim_or_item, "payment.type") | codes(claim_or_item, "adjudication.reason")
 
 
+def _has_reject_code(item: Element) -> bool:
+    """Whether a pharmacy line has one of NCPDP's reject codes. Early versions of the guide call it a denial reason."""
+    reasons = having(every(item, "adjudication"), "category", "rejectreason", "denialreason")
+    return any(code.strip("0") for reason in reasons for code in codes(reason, "reason"))
+
+
+def _first_paid(items: list[Element]) -> int:
+    """The line that carries the whole claim's amounts. On a denied line they would not count."""
+    return next((index for index, item in enumerate(items) if not _is_denied(item)), 0)
+
+
 def _information(claim: Element, *categories: str) -> Element | None:
     return next(
         having(every(claim, "supportingInfo") or every(claim, "information"), "category", *categories), None
     )
 
 
-def _amount(claim: Element, item: Element, index: int, *categories: str) -> float | None:
-    """A line's amount. One that only the claim's total gives goes on its first line."""
+def _amount(claim: Element, item: Element, takes_total: bool, *categories: str) -> float | None:
+    """A line's amount. One that only the claim's total gives goes on the line that `takes_total`."""
     amount = first(next(having(every(item, "adjudication"), "category", *categories), None), "amount.value")
     if (
         amount is None
-        and index == 0
+        and takes_total
         and not any(having(every(claim, "item.adjudication"), "category", *categories))
     ):
         return first(next(having(every(claim, "total"), "category", *categories), None), "amount.value")

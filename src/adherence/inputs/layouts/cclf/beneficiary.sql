@@ -6,27 +6,53 @@ is_fallback: true
 */
 {% from '_columns.sql' import left_out with context %}
 {% from '_medicare.sql' import demographics with context %}
-{% from 'cclf/_feed.sql' import file_day, given, with_current_mbi with context %}
+{% from 'cclf/_feed.sql' import day, file_day, given, with_current_mbi with context %}
 
 with listed as (
-    select
-        *,
-        {{ file_day() }} as file_day,
-        -- Files without a date in their names are all kept, for the usual rules about later files.
-        coalesce(file_day < max(file_day) over (partition by current_mbi), false) as is_outdated
-    from ({{ with_current_mbi() }})
+    select *, {{ file_day() }} as file_day from ({{ with_current_mbi() }})
 ),
 
--- CMS sends no more claims for someone whom the next month's file does not list.
+-- A name gives the organization, and the performance year after a Y or, in a run-out file, an R.
 files as (
-    select file_day, lead(file_day) over (order by file_day) - 1 as last_day from (select distinct file_day from listed)
+    select
+        source_file,
+        file_day,
+        regexp_extract(upper(source_file), '.*\b(\w+)\.ACO\.ZC', 1) as organization,
+        regexp_extract(upper(source_file), '.*\.ZC8([YR])\d\d\.', 1) = 'R' as is_run_out,
+        make_date(2000 + try_cast(regexp_extract(upper(source_file), '.*\.ZC8[YR](\d\d)\.', 1) as int), 12, 31) as year_end
+    from (select distinct source_file, file_day from listed)
+),
+
+-- CMS sends no more claims for someone whom the next regular file does not list, nor any of a later year in a run-out file.
+-- Another organization's file comes on a day of its own, and shows only after over a month that a feed has stopped.
+reaches as (
+    select
+        files.source_file,
+        least(
+            min(later.file_day) - 1,
+            if(files.is_run_out or arg_min(later.year_end, (later.file_day, later.year_end)) > files.year_end, files.year_end, null)
+        ) as last_day
+    from files
+    left join files as later
+        on not later.is_run_out and later.file_day > files.file_day + if(later.organization = files.organization, 0, 45)
+    group by files.source_file, files.is_run_out, files.year_end
+),
+
+-- Files without a date in their names are all kept, for the usual rules about later files.
+ranked as (
+    select
+        *,
+        file_day is not null and rank() over (
+            partition by current_mbi, file_day is null order by last_day desc nulls first, file_day desc
+        ) > 1 as is_outdated
+    from listed
+    left join reaches using (source_file)
 ),
 
 -- A row that gives a hospice period is also a span for that period.
 spans as (
-    select listed.*, files.last_day, is_hospice
-    from listed
-    left join files using (file_day)
+    select ranked.*, is_hospice, if(is_hospice, {{ given('bene_rng_end_dt') }}, null) as hospice_end
+    from ranked
     cross join (values (false), (true)) as kinds (is_hospice)
     where not is_hospice or {{ given('bene_rng_bgn_dt') }} is not null and not is_outdated
 )
@@ -39,7 +65,7 @@ select
     if(
         is_hospice, {{ given('bene_rng_bgn_dt') }}, coalesce({{ given('bene_part_a_enrlmt_bgn_dt') }}, {{ given('bene_part_b_enrlmt_bgn_dt') }})
     ) as enrollment_start_date,
-    least(if(is_hospice, {{ given('bene_rng_end_dt') }}, null), last_day::varchar) as enrollment_end_date,
+    if(hospice_end is null or {{ day('hospice_end') }} > last_day, last_day::varchar, hospice_end) as enrollment_end_date,
     'medicare' as payer,
     is_hospice as hospice_flag,
     {{ given('bene_dob') }} as birth_date,

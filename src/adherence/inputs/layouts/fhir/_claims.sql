@@ -4,6 +4,16 @@
 {% macro with_ledger_columns() -%}
     with numbers as (
         select eob_resource_id as known_id, min(eob_number) as known_number from source group by eob_resource_id
+    ),
+
+    -- A server marks an old version after it stores the new one, which under the same number it would seem to cancel.
+    outlived as (
+        select distinct old.eob_resource_id as outlived_id
+        from (from source where eob_is_replaced is not null or eob_status != 'active') as old
+        inner join source as new using (eob_patient, eob_number)
+        where
+            old.eob_resource_id != new.eob_resource_id and new.eob_status = 'active' and new.eob_is_replaced is null
+            and (old.eob_is_replaced is not null or new.eob_prior_id = old.eob_resource_id)
     )
 
     select
@@ -11,6 +21,7 @@
         {{ left_out({
             'an estimate or prior authorization': "eob_use != 'claim'",
             'a claim that is not yet adjudicated': "eob_status = 'draft' or eob_outcome = 'queued'",
+            'a version that another replaces under the same number': 'outlived_id is not null',
             'a dental or vision claim': "regexp_matches(kind, '\\b(oral|vision)\\b')" if 'kind' in columns else 'false',
         }) }},
         eob_patient as person_id,
@@ -29,4 +40,5 @@
         allowed as allowed_amount
     from source
     left join numbers on eob_prior_id = numbers.known_id
+    left join outlived on eob_resource_id = outlived_id
 {%- endmacro %}

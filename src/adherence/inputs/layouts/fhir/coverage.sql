@@ -6,6 +6,11 @@ uses: {patients: [fhir_patient, born_on]}
 {% from '_columns.sql' import left_out with context %}
 {% from '_medicare.sql' import demographics, plan_type with context %}
 
+{# The first day of a month, or of this month of a year. It is null for a whole date. #}
+{% macro first_day_of(written, month='01') -%}
+    try_cast(case length({{ written }}) when 4 then {{ written }} || '-{{ month }}-01' when 7 then {{ written }} || '-01' end as date)
+{%- endmacro %}
+
 with people as (
     {% if 'patients' in has %}
         select fhir_patient, born_on, died_on, sex, race_name, region, postal_code, {{ demographics('null', 'race_code', 'region') }}
@@ -16,15 +21,27 @@ with people as (
     {% endif %}
 ),
 
+-- A period's end may be a year or a month, and then takes in all of it.
+dated as (
+    select * replace (
+        coalesce({{ first_day_of('started_on') }}::varchar, started_on) as started_on,
+        coalesce(last_day({{ first_day_of('ended_on', '12') }})::varchar, ended_on) as ended_on
+    )
+    from source
+),
+
+-- A later version corrects an earlier one, unless it starts after that has ended, as a renewal does.
 versions as (
     select
         *,
-        coalesce(coverage_id is not null and rank() over (
+        min(if(coverage_status = 'entered-in-error', '', coalesce(started_on, ''))) over (
             partition by coverage_patient, coverage_id, month
             order by try_cast(coverage_updated as timestamptz) desc nulls last
-        ) > 1, false) as is_outdated,
+            range between unbounded preceding and current row exclude group
+        ) as corrected_from,
+        coalesce(coverage_id is not null and corrected_from <= coalesce(ended_on, '9999'), false) as is_outdated,
         bool_or(month is not null) over (partition by coverage_patient) as has_months
-    from source
+    from dated
 ),
 
 entitlements as (
