@@ -8,8 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from adherence.fits.cohorts import ADJUSTMENTS, HYPOTHESES
+from adherence.fits.cohorts import _hypotheses as fit_hypotheses
 from adherence.report import privacy, text
+from adherence.report.characteristics import characteristics
 from adherence.report.levels import Levels
+from adherence.report.marts import Marts
+from adherence.report.sections import cohorts
+from adherence.stats.baseline import baseline_table
 from adherence.stats.longitudinal.support import subjects_apart
 
 
@@ -181,3 +187,33 @@ def test_a_numeric_column_of_a_few_people_is_not_shown():
     assert terms.subjects_apart.tolist()[2:] == [10, 3, 11]
     assert terms.term[privacy.rests_on_enough(terms)].tolist() == ["age", "some"]
     assert privacy.rests_on_enough(terms.iloc[:2]).all()
+
+
+def test_a_level_that_only_a_hidden_group_has_is_not_named():
+    people = pd.DataFrame(
+        {
+            "arm": ["a"] * 40 + ["b"] * 40 + ["pilot"] * 2 + [None],
+            "diagnosis": ["asthma", "gout"] * 40 + ["Huntington's"] * 2 + ["leprosy"],
+        }
+    )
+    figure = characteristics("Table 1", baseline_table(people, by="arm"), "baseline_characteristics")
+    assert [row[:3] for row in figure.table.rows] == [
+        ["Diagnosis: asthma", "50%", "50%"],
+        ["Diagnosis: gout", "50%", "50%"],
+    ]
+
+
+def test_a_hypothesis_that_compares_a_few_members_with_the_rest_is_withheld():
+    random = np.random.default_rng(0)
+    members = pd.DataFrame({name: random.random(60) for name in ["pdc", *HYPOTHESES, *ADJUSTMENTS]})
+    members["has_established_primary_care"] = [1.0] + [0.0] * 59
+    with duckdb.connect() as connection:
+        tests = fit_hypotheses("new users", connection.from_df(members))["hypotheses"]
+        connection.execute("create schema marts; create table marts.build_info (settings text, objects text)")
+        connection.execute("insert into marts.build_info values ('{}', '[]')")
+        connection.from_df(tests).create("marts.cohort_hypotheses")
+        shared = cohorts._hypotheses(Marts(connection), "new users")
+        with privacy.lifted():
+            internal = cohorts._hypotheses(Marts(connection), "new users")
+    assert {row[0] for row in shared.table.rows} == {"Other chronic classes", "Years of routine"}
+    assert len(internal.table.rows) == 6

@@ -100,10 +100,11 @@ def _hypotheses(name: str, starters: DuckDBPyRelation) -> Results:
         "upper",
         "p_value",
         "note",
+        "subjects_apart",
     ]
     return {
         "hypotheses": rounded(pd.DataFrame(tests, columns=columns)).astype(
-            {"members": "Int64", "note": "string"}
+            {"members": "Int64", "subjects_apart": "Int64", "note": "string"}
         )
     }
 

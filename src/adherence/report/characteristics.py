@@ -67,6 +67,9 @@ def _shares(name: str, found: pd.DataFrame, groups: list[str]) -> Iterator[list[
         found.pivot_table(column, "level", "group_name", "sum", sort=False).reindex(columns=groups).fillna(0)
         for column in ("n_at_level", "people_at_level")
     )
+    if not privacy.is_lifted():
+        # A level that no one in these groups has would name a value of the people who are left out.
+        rows, people = (counts[people.any(axis=1)] for counts in (rows, people))
     levels = privacy.pool(people)
     if len(levels) < 2 and not privacy.is_lifted():
         return

@@ -35,3 +35,4 @@ models:
       - {name: upper, data_type: double, description: The upper end.}
       - {name: p_value, data_type: double, description: Two-sided p-value for no difference.}
       - {name: note, data_type: string, description: "Why there is no estimate, if there is none."}
+      - {name: subjects_apart, data_type: int, description: "Members whose value is not the median one. If they are few, the estimate describes those few."}

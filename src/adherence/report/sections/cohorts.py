@@ -92,11 +92,12 @@ def _types(marts: Marts, cohort: str) -> Figure:
 
 def _hypotheses(marts: Marts, cohort: str) -> Figure:
     table = Table(["Hypothesis", "Model", text.rounded("Members"), "Estimate", "95% interval", "p"])
-    for row in marts.rows(
-        f"from marts.cohort_hypotheses where cohort = ? and members >= {privacy.fewest()} and estimate is not null "
-        "order by hypothesis, model desc",
+    terms = marts.frame(
+        "select *, hypothesis as term from marts.cohort_hypotheses where cohort = ? and estimate is not null "
+        f"and members >= {privacy.fewest()} order by hypothesis, model desc",
         cohort,
-    ):
+    )
+    for row in terms[privacy.rests_on_enough(terms)].itertuples():
         interval = text.span(text.number(row.lower), text.number(row.upper))
         names = text.words(row.hypothesis), text.words(row.model)
         table.rows.append(
@@ -104,6 +105,7 @@ def _hypotheses(marts: Marts, cohort: str) -> Figure:
         )
     return Figure(
         "what goes with adherence",
-        "The difference in PDC for one more drug class, for established primary care, or for one more year of routine. An interval that crosses 0 could be chance.",
+        "The difference in PDC for one more drug class, for established primary care, or for one more year of routine. An interval that crosses 0 could be chance."
+        + figures.left_out(len(table.rows), len(terms), "cohort_hypotheses"),
         table,
     )
