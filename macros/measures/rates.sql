@@ -30,8 +30,10 @@
         count(case when results.exclusion_reason is null then 1 end) as denominator,
         count(case when results.exclusion_reason is null and results.{{ is_met }} then 1 end) as numerator,
         count(results.exclusion_reason) as excluded,
-        max(calendar.as_of_date) < make_date(results.measurement_year, 12, 31) as is_year_to_date
+        max(calendar.as_of_date) < make_date(results.measurement_year, 12, 31) as is_year_to_date,
+        count(late.calendar_year) > 0 as fills_begin_late
     from {{ results }} as results
     cross join {{ ref('int_calendar') }} as calendar
+    left join ({{ late_years() }}) as late on results.measurement_year = late.calendar_year
     group by results.payer, results.measure, results.measurement_year
 {% endmacro %}

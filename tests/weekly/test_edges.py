@@ -5,12 +5,15 @@ from datetime import date
 import duckdb
 import pytest
 
+from adherence.errors import InputError
+from adherence.explain import describe, read_trace
+from adherence.explain.picture import draw
 from adherence.report.marts import Marts
-from adherence.report.sections import rates
+from adherence.report.sections import rates, week
 from tests.support import build, write_inputs
 
 MARTS = ["outreach_changes", "call_list", "open_gaps", "star_estimates", "data_findings", "cohort_attrition"]
-MARTS += ["cohort_pdc", "heart_attack_survival"]
+MARTS += ["cohort_pdc", "heart_attack_survival", "part_d_rates", "final_fills", "products", "measures"]
 # The steady members' fills begin in July 2024, and their visits in January 2025.
 MONTHS = [date(2024 + month // 12, month % 12 + 1, 1) for month in range(6, 24)]
 STEADY = [f"steady {number}" for number in range(110)]
@@ -101,6 +104,10 @@ def built(tmp_path_factory):
     """The day before, the files spelt the payer another way."""
     root = tmp_path_factory.mktemp("edges")
     build(december(root / "in", "Plan"), root / "out", "rate_history", "outreach_history")
+    with duckdb.connect(root / "out" / "warehouse.duckdb") as connection:
+        connection.execute(
+            "update marts.rate_history set numerator = 55, rate = 0.5 where payer = 'Plan' and measure = 'statins'"
+        )
     return build(december(root / "in", "PLAN"), root / "out", *MARTS)
 
 
@@ -146,6 +153,35 @@ def test_a_payer_spelt_another_way_changes_no_ones_status(built):
     assert built.rows("from marts.outreach_changes") == []
 
 
+def test_a_payer_spelt_another_way_is_compared_with_its_earlier_rates(built):
+    moved = built.printed.partition("Rates that moved most")[2].partition("\n\n")[0]
+    assert ["PLAN", "statins", "2025", "50.0%", "100.0%"] in [line.split()[:5] for line in moved.splitlines()]
+    with duckdb.connect(built.path, read_only=True) as connection:
+        [row] = week.section(Marts(connection)).figures[-1].table.rows
+    assert [row[0], *row[2:5]] == ["PLAN", "50.0%", "100.0%", "+50.0"]
+
+
+def test_someone_on_the_list_is_explained_from_the_marts_that_are_there(built):
+    with duckdb.connect(built.path, read_only=True) as connection:
+        trace = read_trace(connection, "went home")
+        other_class = describe(read_trace(connection, "went home", "statins"))
+    text = describe(trace)
+    # Four fills cover 290 days, and a stay takes two of the 349 days to 15 December out of the period.
+    assert "PDC = 290 / 347 = 0.835: adherent" in text
+    assert "Outreach, diabetes with PLAN: overdue. Supply to 2025-10-17" in text
+    fills = [line.split() for line in text.splitlines() if "pharmacy_claim.csv" in line]
+    assert [(fill[0], fill[1], fill[3], fill[-1]) for fill in fills] == [
+        ("2025-01-01", "metformin", "90", "2"),
+        ("2025-04-01", "metformin", "90", "3"),
+        ("2025-06-30", "metformin", "90", "4"),
+        ("2025-09-28", "metformin", "20", "5"),
+    ]
+    assert "Open gap" in text and "exposure:explain" in text and "Never enrolled" not in text
+    assert "metformin" not in other_class
+    with pytest.raises(InputError, match="exposure:explain"):
+        draw(trace, "png")
+
+
 def test_cms_names_for_a_network_are_not_another_line_of_business(built):
     query = "select plan_type from marts.star_estimates where payer = ? and measurement_year = 2025"
     found = {contract: [kind for (kind,) in built.rows(query, contract[0])] for contract in CONTRACTS}
@@ -161,6 +197,10 @@ def test_a_year_whose_claims_begin_late_gets_no_stars_and_is_not_compared(built)
         (date(2025, 12, 15),)
     ]
     assert "The fills begin on 2024-07-01" in built.printed
+    assert "latest whole years" not in built.printed
+    assert built.rows(
+        "select distinct measurement_year, fills_begin_late from marts.part_d_rates order by all"
+    ) == [(2024, True), (2025, False)]
     with duckdb.connect(built.path, read_only=True) as connection:
         assert "Whole years" not in [
             one.title for one in rates.section(Marts(connection)).figures if one.table.rows

@@ -8,7 +8,7 @@ import duckdb
 
 from tests.support import adherence, build, refusal, write_inputs
 
-ENTRY = [(date(2025, 11, 19), "plan", "statins", 2025, datetime(2025, 11, 20, 2, 30), 4, 3, 0.75, None)]
+ENTRY = [(date(2025, 11, 19), "plan", "statins", 2025, datetime(2025, 11, 20, 2, 30), 4, 3, 0.75, None, None)]
 TABLES = "select schema_name || '.' || table_name from duckdb_tables()"
 
 

@@ -131,3 +131,4 @@ models:
       - {name: rate, data_type: double, description: numerator / denominator.}
       - {name: excluded, data_type: bigint, description: Members with a fill who are not in the denominator.}
       - {name: is_year_to_date, data_type: boolean, description: The year is still open at as_of_date.}
+      - {name: fills_begin_late, data_type: boolean, description: "The fills begin after 8 January of the year, so its rate can't be compared with those of later years."}

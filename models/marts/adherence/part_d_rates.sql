@@ -6,5 +6,6 @@ select
     numerator,
     {{ ratio('numerator', 'denominator') }} as rate,
     excluded,
-    is_year_to_date
+    is_year_to_date,
+    fills_begin_late
 from ({{ measure_counts(ref('part_d_adherence'), 'is_adherent') }}) as counted

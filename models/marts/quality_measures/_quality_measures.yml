@@ -48,6 +48,7 @@ models:
       - {name: adjusted_rate, data_type: double, description: An estimate of the rate adjusted for who the members are.}
       - {name: excluded, data_type: bigint, description: Candidates who are not in the denominator.}
       - {name: is_year_to_date, data_type: boolean, description: The year is still open at as_of_date.}
+      - {name: fills_begin_late, data_type: boolean, description: "The fills begin after 8 January of the year, so its rate can't be compared with those of later years."}
 
   - name: measure_rates_by_group
     description: measure_rates for each group of members, with 95% Wilson intervals. Small groups are not suppressed.

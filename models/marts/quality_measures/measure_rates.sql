@@ -4,7 +4,8 @@ select
     definitions.higher_is_better,
     adjustments.adjusted_rate,
     counted.excluded,
-    counted.is_year_to_date
+    counted.is_year_to_date,
+    counted.fills_begin_late
 from ({{ measure_counts(ref('measure_results'), 'in_numerator') }}) as counted
 inner join {{ ref('measure_definitions') }} as definitions on counted.measure = definitions.measure
 left join {{ ref('rate_adjustments') }} as adjustments

@@ -9,6 +9,9 @@ from adherence.explain.trace import Row, Trace, distinct
 
 
 def claims(trace: Trace) -> Iterator[str]:
+    if trace.is_partial:
+        yield from _summary(trace) + _part_d_sums(trace) + _counted_fills(trace)
+        return
     member = trace.one("dim_member")
     if not (member.get("has_claims") or member.get("has_eligibility") or trace.rows("uncounted_rows")):
         return
@@ -177,21 +180,32 @@ def _unclassed(trace: Trace) -> Iterator[str]:
 
 def _part_d(trace: Trace, row: Row) -> Lines:
     spans, year = trace.part_d_spans(row), row["measurement_year"]
-    lines = heading(f"Part D: {row['measure']}, {year}, {row['payer']}")
+    lines = _part_d_heading(row)
     lines += _fills(
         trace,
         trace.rows(
             "part_d_shifted_fills", drug_class=row["measure"], payer=row["payer"], measurement_year=year
         ),
     )
-    lines += _spans(
-        spans, f"Not counted: {count(row['stay_days'], 'day')} in stays. Their supply is spent after them."
-    )
+    lines += _spans(spans, _stay_days(row))
     lines += [
         _total("days in period", spans, "covered", "gap"),
         _total("days covered", spans, "covered"),
         f"  PDC = {_quotient(row, 'days_in_period')}: {_verdict(row)}",
     ]
+    return lines + _exclusion(trace, row)
+
+
+def _part_d_heading(row: Row) -> Lines:
+    return heading(f"Part D: {row['measure']}, {row['measurement_year']}, {row['payer']}")
+
+
+def _stay_days(row: Row) -> str:
+    return f"Not counted: {count(row['stay_days'], 'day')} in stays. Their supply is spent after them."
+
+
+def _exclusion(trace: Trace, row: Row) -> Lines:
+    lines = []
     if reason := row["exclusion_reason"]:
         lines.append(f"  Not in the rate: {why_excluded(reason)}.")
         lines += [
@@ -201,6 +215,30 @@ def _part_d(trace: Trace, row: Row) -> Lines:
             and trace.rows("products", product_key=fill["product_key"], drug_group=reason)
         ]
     return lines
+
+
+def _part_d_sums(trace: Trace) -> Lines:
+    """Each Part D result, where the warehouse lacks the spans behind it."""
+    lines = []
+    for row in trace.part_d_periods():
+        lines += [*_part_d_heading(row), f"  PDC = {_quotient(row, 'days_in_period')}: {_verdict(row)}"]
+        if row["stay_days"]:
+            lines.append(f"  {_stay_days(row)}")
+        lines += _exclusion(trace, row)
+    return lines
+
+
+def _counted_fills(trace: Trace) -> Lines:
+    """The fills as dispensed, where the warehouse lacks their shifts. --drug-class keeps those that have no class."""
+    rows = []
+    for fill in trace.rows("final_fills"):
+        classes = distinct(trace.rows("products", product_key=fill["product_key"]), "drug_class")
+        is_of_class = not classes or trace.drug_class in (None, *classes)
+        if is_of_class and trace.year in (None, fill["fill_date"].year):
+            drug = [_product(trace, fill), ", ".join(classes) or "none"]
+            rows.append([fill["fill_date"], *drug, fill["days_supply"], fill["payer"], _source(fill)])
+    headers = ["Filled", "Drug", "Class", "Days", "Payer", "Source"]
+    return heading("Fills") + (table(headers, rows) or ["  None."])
 
 
 def _left_out(trace: Trace) -> Lines:

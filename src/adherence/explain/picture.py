@@ -18,7 +18,7 @@ from matplotlib.patches import Patch
 
 from adherence.errors import InputError
 from adherence.explain.layout import printable, proportion
-from adherence.explain.trace import Row, Trace, distinct
+from adherence.explain.trace import BUILD_THE_REST, Row, Trace, distinct
 
 BLUE, RED, GREY = "#2166ac", "#b2182b", "#6b6b6b"
 COLOURS = {
@@ -47,6 +47,8 @@ Lane = tuple[str, Callable[[Axes, int], None]]
 
 
 def draw(trace: Trace, file_format: str) -> bytes:
+    if trace.is_partial:
+        raise InputError(f"This warehouse holds a selection without the days to draw. {BUILD_THE_REST}")
     lanes = _lanes(trace)
     if len(lanes) > MOST_LANES:
         raise InputError(f"The picture would have over {MOST_LANES} rows. Choose a --drug-class or a --year.")

@@ -58,6 +58,9 @@ _NEEDS = {
     "measure_results": ["measures"],
     "mems_summary": ["mems_days", "mems_openings"],
 }
+# The weekly job has these, which are enough to answer a question about its list.
+_ENOUGH = {"part_d_adherence", "final_fills", "products", "data_range", "measures"}
+BUILD_THE_REST = "Run `adherence run` on the same inputs with --select exposure:explain, or without --select."
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ class Trace:
     settings: Mapping[str, Any]
     drug_class: str | None = None
     year: int | None = None
+    #: The warehouse has the results and the fills, but not all the marts that lead from one to the other.
+    is_partial: bool = False
     _indexes: dict[tuple[str, ...], dict[tuple[Any, ...], list[Row]]] = field(
         default_factory=dict, repr=False
     )
@@ -94,6 +99,8 @@ class Trace:
 
     def study_periods(self) -> list[tuple[str, date]]:
         """Each class and period with supply, whether or not it has a PDC."""
+        if self.is_partial:
+            return []
         found = {(row["drug_class"], row["period_start"]) for row in self.rows("coverage_spans")}
         return sorted(key for key in found if self.shows(*key, self.period_end(key[1])))
 
@@ -122,10 +129,10 @@ def read_trace(
 
     [info] = read("select settings, objects from marts.build_info")
     published = set(json.loads(info["objects"]))
-    if missing := {name for mart in published for name in _NEEDS.get(mart, [])} - published:
+    missing = {name for mart in published for name in _NEEDS.get(mart, [])} - published
+    if missing and not published >= _ENOUGH:
         raise InputError(
-            f"This warehouse holds a selection without {', '.join(sorted(missing))}. "
-            "Run `adherence run` without --select."
+            f"This warehouse holds a selection without {', '.join(sorted(missing))}. {BUILD_THE_REST}"
         )
 
     person_id = person_id.strip().encode(errors="replace").decode()
@@ -142,13 +149,17 @@ def read_trace(
     if not any(marts.values()):
         raise InputError(
             "No one in this warehouse has that id. Ids are text: capitals and leading zeros matter."
+            + f" It holds a selection, which may lack someone without fills. {BUILD_THE_REST}" * bool(missing)
         )
     if "final_fills" in published:
         keys = ", ".join(map(str, [*distinct(marts["final_fills"], "product_key"), "null"]))
         marts["products"] = read(f"from marts.products where product_key in ({keys}) order by ingredient")
-        marts["known_drugs"] = read("select distinct * exclude (ingredient) from marts.known_drugs")
-        marts["period_months"] = read("select distinct period_start, period_end from marts.period_months")
         marts["data_range"] = read("from marts.data_range")
+        if missing:
+            marts["known_drugs"] = read("select distinct drug_class from marts.products")
+        else:
+            marts["known_drugs"] = read("select distinct * exclude (ingredient) from marts.known_drugs")
+            marts["period_months"] = read("select distinct period_start, period_end from marts.period_months")
     if "measure_results" in published:
         marts["measures"] = read("from marts.measures")
 
@@ -156,4 +167,4 @@ def read_trace(
     classes = sorted(distinct(marts.get("known_drugs", []), "drug_class"))
     if drug_class is not None and drug_class not in classes:
         raise InputError(f"--drug-class must be one of: {', '.join(classes) or 'none, without claims'}.")
-    return Trace(person_id, marts, json.loads(info["settings"]), drug_class, year)
+    return Trace(person_id, marts, json.loads(info["settings"]), drug_class, year, bool(missing))

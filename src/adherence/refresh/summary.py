@@ -186,7 +186,7 @@ _TABLES = [
         "Part D method, latest whole years, all payers together",
         "select measure, measurement_year::varchar as year, sum(denominator) as members, "
         "format('{:.1f}%', 100 * sum(numerator) / sum(denominator)) as adherent from marts.part_d_rates "
-        "where denominator > 0 and not is_year_to_date "
+        "where denominator > 0 and not is_year_to_date and not fills_begin_late "
         "group by measure, measurement_year qualify dense_rank() over (order by measurement_year desc) <= 2 order by all",
     ),
     (
@@ -221,17 +221,17 @@ _TABLES = [
         "rate_history",
         "Rates that moved most since the previous as-of date (see marts.rate_history)",
         """
-        select payer, measure, measurement_year::varchar as year, format('{:.1f}%', 100 * earlier.rate) as was,
+        select today.payer, measure, measurement_year::varchar as year, format('{:.1f}%', 100 * earlier.rate) as was,
             format('{:.1f}%', 100 * today.rate) as "is", format('{:.1f}%', 100 * earlier.forecast_rate) as "forecast was",
             format('{:.1f}%', 100 * today.forecast_rate) as "forecast is"
-        from marts.rate_history as today join marts.rate_history as earlier using (payer, measure, measurement_year)
+        from marts.rate_history as today join marts.rate_history as earlier using (payer_code, measure, measurement_year)
         where today.as_of_date = (select as_of_date from marts.data_range) and today.rate != earlier.rate
             and today.denominator > 1
             and earlier.as_of_date = (
                 select max(kept.as_of_date) from marts.rate_history as kept, marts.data_range as dates
                 where kept.as_of_date < dates.as_of_date
             )
-        order by abs(today.rate - earlier.rate) * today.denominator desc, payer, measure, year limit 10
+        order by abs(today.rate - earlier.rate) * today.denominator desc, today.payer, measure, year limit 10
         """,
     ),
     (

@@ -44,6 +44,8 @@ def rates(marts: Marts) -> pd.DataFrame:
     )
     return found.assign(
         label=[row.label if pd.notna(row.label) else text.words(row.measure) for row in found.itertuples()],
+        # A warehouse from an earlier release lacks this column.
+        fills_begin_late=found.get("fills_begin_late", False),
         is_safe=privacy.has_safe_rate(found.numerator, found.denominator),
     )
 

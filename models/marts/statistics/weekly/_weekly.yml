@@ -33,6 +33,7 @@ models:
       - {name: numerator, data_type: bigint, description: Those in the numerator.}
       - {name: rate, data_type: double, description: numerator / denominator.}
       - {name: forecast_rate, data_type: double, description: The year-end rate that the run forecast. Null if it made none.}
+      - {name: payer_code, data_type: string, description: "The payer without regard to letter case, spaces or leading zeros. Use it to follow a payer whose spelling changes."}
 
   - name: outreach_history
     description: The outreach list as each run published it. One row for each published as-of date, member, payer and measure.

@@ -10,10 +10,13 @@
         rates.denominator,
         rates.numerator,
         rates.rate,
-        forecasts.rate as forecast_rate
+        forecasts.rate as forecast_rate,
+        cast(null as string) as payer_code
     from {{ ref('measure_rates') }} as rates
     left join {{ ref('rate_forecasts') }} as forecasts
         on {{ same_keys('rates', 'forecasts', ['payer', 'measure', 'measurement_year']) }}
 {% endset %}
 
-{{ with_history(entries) }}
+-- The code is worked out for the kept rows too, as those from an earlier release have none.
+select * replace ({{ payer_code('payer') }} as payer_code)
+from ({{ with_history(entries) }}) as history

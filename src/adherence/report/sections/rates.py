@@ -54,7 +54,7 @@ def section(marts: Marts) -> Section:
     if payers.source(marts) and len(found := payers.rates(marts).query("is_star_measure")):
         now = payers.latest(found)
         result.notes = payers.why_hidden(now, payers.source(marts))
-        whole = found[~found.is_year_to_date & (found.year >= _first_whole_year(marts))]
+        whole = found[~found.is_year_to_date & ~found.fills_begin_late]
         standings = _standings(marts, now[now.is_named], whole)
         shown = [one for one in standings if one.now.denominator >= privacy.fewest()]
         listed = list(dict.fromkeys(one.now.payer for one in shown))
@@ -73,16 +73,6 @@ def section(marts: Marts) -> Section:
     if marts.has("monthly_rates"):
         result.figures.append(_months(marts))
     return result
-
-
-def _first_whole_year(marts: Marts) -> int:
-    """Where the fills begin late in a year, its rates can't be set beside those of the years after it."""
-    if not marts.has("data_findings", "data_range"):
-        return 0
-    query = (
-        "select year(data_start - 8) + 1 as year from marts.data_range, marts.data_findings where finding = ?"
-    )
-    return max((int(row.year) for row in marts.rows(query, "late_first_year")), default=0)
 
 
 def _standings(marts: Marts, now: pd.DataFrame, all_years: pd.DataFrame) -> list[Standing]:

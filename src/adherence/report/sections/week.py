@@ -39,7 +39,11 @@ def _members(marts: Marts) -> Figure:
 def _rates(marts: Marts) -> Figure:
     before = marts.frame(
         """
-        from marts.rate_history where as_of_date = (
+        with today as (
+            select distinct payer_code, payer from marts.rate_history semi join marts.data_range using (as_of_date)
+        )
+        select earlier.* replace (today.payer as payer) from marts.rate_history as earlier join today using (payer_code)
+        where as_of_date = (
             select max(as_of_date) from marts.rate_history where as_of_date < (select as_of_date from marts.data_range)
         )
         """
