@@ -170,7 +170,7 @@ def test_someone_on_the_list_is_explained_from_the_marts_that_are_there(built):
     assert "PDC = 290 / 347 = 0.835: adherent" in text
     assert "Outreach, diabetes with PLAN: overdue. Supply to 2025-10-17" in text
     fills = [line.split() for line in text.splitlines() if "pharmacy_claim.csv" in line]
-    assert [(fill[0], fill[1], fill[3], fill[-1]) for fill in fills] == [
+    assert [(fill[0], fill[2], fill[4], fill[-1]) for fill in fills] == [
         ("2025-01-01", "metformin", "90", "2"),
         ("2025-04-01", "metformin", "90", "3"),
         ("2025-06-30", "metformin", "90", "4"),

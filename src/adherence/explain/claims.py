@@ -232,12 +232,13 @@ def _counted_fills(trace: Trace) -> Lines:
     """The fills as dispensed, where the warehouse lacks their shifts. --drug-class keeps those that have no class."""
     rows = []
     for fill in trace.rows("final_fills"):
-        classes = distinct(trace.rows("products", product_key=fill["product_key"]), "drug_class")
+        parts = trace.rows("products", product_key=fill["product_key"])
+        ingredients, classes = distinct(parts, "ingredient"), distinct(parts, "drug_class")
         is_of_class = not classes or trace.drug_class in (None, *classes)
         if is_of_class and trace.year in (None, fill["fill_date"].year):
-            drug = [_product(trace, fill), ", ".join(classes) or "none"]
+            drug = [_product(trace, fill), ", ".join(ingredients) or "not recognised", ", ".join(classes)]
             rows.append([fill["fill_date"], *drug, fill["days_supply"], fill["payer"], _source(fill)])
-    headers = ["Filled", "Drug", "Class", "Days", "Payer", "Source"]
+    headers = ["Filled", "Drug", "Ingredient", "Class", "Days", "Payer", "Source"]
     return heading("Fills") + (table(headers, rows) or ["  None."])
 
 
