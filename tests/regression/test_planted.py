@@ -109,3 +109,35 @@ def test_complete_separation_gets_no_p_value():
 def test_a_reference_level_of_one_person_shows_in_every_term_that_it_is_behind():
     table = members(100, 0).assign(plan=["a", *np.resize(["b", "c"], 99)])
     assert fit_regression(table, "pdc ~ plan").coefficients()["subjects_apart"].tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("blank", ["", "  "])
+@pytest.mark.parametrize("kind", [object, "string", "category"])
+def test_blank_text_is_missing_and_not_the_reference_level(blank, kind):
+    table = members(300, 1).assign(region=["north", "south"] * 140 + [blank] * 20).astype({"region": kind})
+    fit = fit_regression(table, "pdc ~ region")
+    north, south = table.pdc[:280:2].mean(), table.pdc[1:280:2].mean()
+    assert fit.coefficients()["estimate"].tolist() == pytest.approx([north, south - north])
+    effect = estimate_effect(table, **CALLS | {"confounders": "~ age + region"})
+    assert fit.facts["incomplete_rows"] == effect.facts["incomplete_rows"] == 20
+
+
+def two_arms(*events):
+    return pd.DataFrame(
+        [
+            {"arm": arm, "died": row < count}
+            for arm, count in zip("ab", events, strict=True)
+            for row in range(100)
+        ]
+    )
+
+
+def test_the_scale_of_the_weights_does_not_move_an_estimate():
+    fit = fit_regression(two_arms(3, 20).assign(w=1e-15), "died ~ arm", family="binomial", weights="w")
+    assert fit.coefficients()["ratio"].tolist() == pytest.approx([3 / 97, (20 / 80) / (3 / 97)])
+
+
+@pytest.mark.parametrize(("events", "fewest"), [((3, 20), [3, 3]), ((30, 96), [30, 4]), ((30, 40), [30, 30])])
+def test_a_term_rests_on_the_fewest_with_either_outcome(events, fewest):
+    fit = fit_regression(two_arms(*events), "died ~ arm", family="binomial")
+    assert fit.coefficients()["subjects_apart"].tolist() == fewest

@@ -85,14 +85,26 @@ def _with_plain_levels(values: pd.Series) -> pd.Series:
 
 
 def is_complete(table: pa.Table) -> np.ndarray:
-    """Whether each row has no null and no NaN."""
+    """Whether each row has no null, no NaN and no blank text, which is how SAS and Stata store a missing one."""
     missing = np.zeros(table.num_rows, dtype=bool)
     for column in table.columns:
         if pa.types.is_floating(column.type):
             missing |= np.isnan(column.to_numpy())
+        elif _holds_text(column.type):
+            missing |= _is_blank(column)
         elif column.null_count:
             missing |= pc.is_null(column).to_numpy()
     return ~missing
+
+
+def _holds_text(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def _is_blank(column: pa.ChunkedArray) -> np.ndarray:
+    text = column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+    return pc.or_(pc.equal(text, ""), pc.utf8_is_space(text)).fill_null(True).to_numpy()
 
 
 def drop_incomplete(table: pa.Table) -> pa.Table:

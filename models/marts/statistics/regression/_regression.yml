@@ -33,7 +33,7 @@ models:
       - {name: ratio, data_type: double, description: "exp(estimate): an odds ratio under a logit link, and a ratio of rates or means under a log link."}
       - &ratio_lower {name: ratio_lower, data_type: double, description: Lower end of its 95% interval.}
       - &ratio_upper {name: ratio_upper, data_type: double, description: Upper end of its 95% interval.}
-      - &apart {name: subjects_apart, data_type: bigint, description: "The fewest subjects on either side of the term's comparison. If they are few, the row describes just them."}
+      - &apart {name: subjects_apart, data_type: bigint, description: "The fewest subjects on either side of the term's comparison, and in a regression of a yes-or-no outcome the fewest of those with either value. If they are few, the row describes just them."}
 
   - name: effects
     description: The average effect of a treatment. One row for each analysis.

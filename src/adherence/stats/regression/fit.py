@@ -1,7 +1,7 @@
 """From a table and a formula to a fitted generalised linear model."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,7 +75,20 @@ class RegressionFit(Printed):
         errors = np.sqrt(np.abs(np.diag(self.covariance)))
         table = estimates_table(self.design.names, self.estimates * known, errors * known, freedom)
         table = with_ratios(table, "ratio", self._ratio_name is not None)
-        return table.assign(subjects_apart=subjects_behind(self.design, self.owners))
+        return table.assign(subjects_apart=self._subjects_apart())
+
+    def _subjects_apart(self) -> pd.api.extensions.ExtensionArray:
+        """With a yes-or-no outcome, a level's odds give away how many of it have each, so those count as sides too."""
+        design = self.design
+        counts = subjects_behind(design, self.owners).to_numpy(float, na_value=np.nan)
+        sides = design.y == design.y.min(), design.y == design.y.max()
+        for rows in sides if (sides[0] | sides[1]).all() else ():
+            owners = self.owners[rows]
+            within = subjects_behind(replace(design, x=design.x[rows]), owners).to_numpy(
+                float, na_value=np.nan
+            )
+            counts = np.fmin(counts, np.fmin(within, np.count_nonzero(np.bincount(owners))))
+        return pd.array(counts, dtype="Int64")
 
     def predict(self, data: Table | None = None) -> pd.DataFrame:
         """The mean outcome of each row, with its 95% interval. By default the table is the fitted one."""
@@ -290,7 +303,10 @@ def _maximise(equations: Equations) -> Any:
             model = GLM(
                 equations.y, equations.x, equations.family, equations.offset, var_weights=equations.weights
             )
-            return model.fit(tol=1e-12, rtol=1e-12, wls_method="qr", use_t=False)
+            # The tolerance is on the deviance, which small weights make small.
+            return model.fit(
+                tol=1e-12 * min(1, equations.weights.mean()), rtol=1e-12, wls_method="qr", use_t=False
+            )
         except (ValueError, np.linalg.LinAlgError):
             raise InputError("The model can't be fitted with this link. Try the family's default.") from None
 
