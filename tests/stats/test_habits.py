@@ -64,6 +64,16 @@ def test_text_levels_and_bands_keep_their_order(convert):
     assert banded.coefficients()["term"].tolist() == ["Intercept", "band[T.(45, 100]]"]
 
 
+@pytest.mark.parametrize("kind", ["lasso", "regression", "cox"])
+@pytest.mark.parametrize("levels", [[None, "b", "a"], [float("nan"), 2.0, 1.0]])
+def test_a_missing_level_of_an_arrow_dictionary_is_a_missing_value(kind, levels):
+    codes = VISITS["stage"].to_numpy() - 1
+    rest = pa.Table.from_pandas(VISITS.drop(columns="stage"))
+    fit = FITS[kind](rest.append_column("stage", pa.DictionaryArray.from_arrays(codes, levels)), "stage")
+    expected = FITS[kind](VISITS.assign(stage=pd.Categorical.from_codes(codes - 1, levels[1:])), "stage")
+    assert str(fit) == str(expected)
+
+
 def test_a_categorical_time_is_a_level_for_each_visit():
     fit = fit_mixed(
         VISITS.astype({"year": "category", "id": "category"}), "marker ~ year", subject="id", time="year"

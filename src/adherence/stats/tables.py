@@ -53,10 +53,24 @@ def as_arrow(table: Table, columns: Iterable[str], *, categories: bool = False) 
             array = table[name] if isinstance(table, pa.Table) else pa.array(_with_plain_levels(table[name]))
         except (pa.ArrowInvalid, pa.ArrowTypeError):
             raise InputError(f"Column '{name}' mixes numbers and text.") from None
-        if pa.types.is_dictionary(array.type) and not categories:
-            array = array.cast(array.type.value_type)
+        if pa.types.is_dictionary(array.type):
+            array = _without_missing_levels(array) if categories else array.cast(array.type.value_type)
         arrays.append(array.cast(pa.float64()) if pa.types.is_decimal(array.type) else array)
     return pa.table(arrays, names=wanted)
+
+
+def _without_missing_levels(column: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow allows null or NaN as a level, and pandas does not. Their rows become null."""
+    chunks = []
+    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+        is_missing = pc.is_null(chunk.dictionary, nan_is_null=True).to_numpy(zero_copy_only=False)
+        if is_missing.any():
+            places = pa.array(np.cumsum(~is_missing) - 1, column.type.index_type, mask=is_missing)
+            chunk = pa.DictionaryArray.from_arrays(
+                places.take(chunk.indices), chunk.dictionary.filter(~is_missing), ordered=column.type.ordered
+            )
+        chunks.append(chunk)
+    return pa.chunked_array(chunks, column.type)
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
