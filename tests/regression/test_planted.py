@@ -141,3 +141,11 @@ def test_the_scale_of_the_weights_does_not_move_an_estimate():
 def test_a_term_rests_on_the_fewest_with_either_outcome(events, fewest):
     fit = fit_regression(two_arms(*events), "died ~ arm", family="binomial")
     assert fit.coefficients()["subjects_apart"].tolist() == fewest
+
+
+def test_a_confounder_that_adds_nothing_is_named():
+    table = members(1000, 0).assign(year=2025, plan="gold", months=lambda rows: 12 * rows["age"])
+    plain = estimate_effect(table, **CALLS)
+    fit = estimate_effect(table, **CALLS | {"confounders": "~ age + sick + year + plan + months"})
+    assert plain.note is None and fit.estimate == pytest.approx(plain.estimate)
+    assert fit.note.endswith("constant or follows from the others: year, plan, months.")

@@ -240,6 +240,10 @@ def estimate_effect(
     # A confounder that adds nothing, such as one that is constant in this cohort, does no harm to a propensity.
     triangle = triangle_of(design.x)
     is_used = ~np.isin(design.names, collinear_columns(triangle, design.names))
+    if idle := [term for term, columns in design.terms.items() if not is_used[columns].any()]:
+        notes.append(
+            f"These confounders were left out, as each is constant or follows from the others: {', '.join(idle)}."
+        )
     basis = np.zeros((len(is_used), is_used.sum()))
     basis[is_used] = whitening(triangle[:, is_used], len(y))
     x = design.x @ basis
