@@ -157,3 +157,12 @@ def test_stays_and_their_principal_diagnoses(warehouse):
         ("resident", "outpatient", None),
         ("secondary", "inpatient", None),
     ]
+
+
+def test_a_death_without_a_date_is_still_a_death(load):
+    periods = "person_id,observation_period_start_date,observation_period_end_date\n"
+    periods += "".join(f"{person},2024-01-01,2024-12-31\n" for person in "abc")
+    deaths = "person_id,death_date,death_type_concept_id\na,2024-05-01,0\nb,,0\n"
+    loaded = load({"observation_period.csv": periods, "death.csv": deaths})
+    found = loaded.execute("select death_date, death_flag from raw.eligibility order by person_id").fetchall()
+    assert found == [(date(2024, 5, 1), False), (None, True), (None, None)]

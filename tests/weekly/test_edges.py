@@ -65,7 +65,7 @@ def overlap(person, first, supply):
 
 
 def december(folder, payer):
-    diabetic = ["went home", "died in hospital", "was miscoded"]
+    diabetic = ["went home", "died in hospital", "was miscoded", "died some day"]
     lapsed = [("2025-01-01", 90), ("2025-04-01", 90), ("2025-06-30", 90), ("2025-09-28", 20)]
     claims = [
         *(row for person in diabetic for row in fills(person, "metformin", *lapsed)),
@@ -86,7 +86,10 @@ def december(folder, payer):
         stay("still there", "2025-10-01", "2025-10-31", "30", "I21.4"),
     ]
     people = {row["person_id"] for row in claims + bills} - {name for name, _ in CONTRACTS}
-    members = [member(person, payer, plan_type="MA-PD") for person in sorted(people)]
+    members = [
+        member(person, payer, plan_type="MA-PD", death_flag=int(person == "died some day"))
+        for person in sorted(people)
+    ]
     members += [member(name, name, plan_type=plan_type) for name, plan_type in CONTRACTS]
     starts = zip(STEADY, ["2024-06-30", "2024-07-01", "2024-12-31", "2025-01-01"], strict=False)
     return write_inputs(
@@ -111,12 +114,17 @@ def built(tmp_path_factory):
     return build(december(root / "in", "PLAN"), root / "out", *MARTS)
 
 
-def test_no_one_calls_about_a_member_who_died_in_hospital(built):
+def test_no_one_calls_about_a_member_who_died_in_hospital_or_on_an_unknown_day(built):
     for query in ["call_list where measure = 'diabetes'", "open_gaps where measure = 'supd'"]:
         assert built.rows(f"select person_id from marts.{query} order by all") == [
             ("was miscoded",),
             ("went home",),
         ]
+
+
+def test_a_death_without_a_date_is_a_warning(built):
+    message = built.value("select message from marts.data_findings where finding = 'undated_deaths'")
+    assert message.startswith("1 people") and "eligibility.csv, row" in message
 
 
 def test_a_fatal_heart_attack_is_not_a_failure_to_take_beta_blockers(built):

@@ -8,7 +8,8 @@ with filed as (
         staged.file_series,
         files.file_order,
         staged.birth_date,
-        case when replaced.row_key is null then staged.death_date end as death_date
+        case when replaced.row_key is null then staged.death_date end as death_date,
+        replaced.row_key is null and staged.death_flag as death_flag
     from {{ ref('stg_eligibility') }} as staged
     inner join {{ ref('int_eligibility_files') }} as files on staged.source_file = files.source_file
     left join {{ ref('int_eligibility_exceptions') }} as replaced on staged.row_key = replaced.row_key
@@ -21,6 +22,7 @@ mentions as (
         {% for date in ['birth_date', 'death_date'] %}
             max_by({{ date }}, 10000000 * cast(file_order as bigint) - {{ to_day(date) }}) as {{ date }},
         {% endfor %}
+        bool_or(death_flag) as death_flag,
         1 as eligibility_rows,
         0 as pharmacy_rows,
         0 as medical_rows
@@ -34,6 +36,7 @@ mentions as (
             person_id,
             null as birth_date,
             null as death_date,
+            false as death_flag,
             0 as eligibility_rows,
             {{ undenied if name == 'pharmacy' else 0 }} as pharmacy_rows,
             {{ undenied if name == 'medical' else 0 }} as medical_rows
@@ -48,6 +51,7 @@ select
     person_id,
     min(birth_date) as birth_date,
     {{ to_day('min(death_date)') }} as death_day,
+    bool_or(death_flag) as death_flag,
     max(eligibility_rows) = 1 as has_eligibility,
     cast(max(pharmacy_rows) as int) as pharmacy_rows,
     cast(max(medical_rows) as int) as medical_rows

@@ -39,6 +39,7 @@ select
     case when judged.has_impossible_death is not true then persons.death_day end as death_day,
     case when judged.has_impossible_birth then persons.birth_date end as impossible_birth_date,
     case when judged.has_impossible_death then {{ to_date('persons.death_day') }} end as impossible_death_date,
+    persons.death_flag,
     persons.has_eligibility,
     persons.pharmacy_rows,
     persons.medical_rows

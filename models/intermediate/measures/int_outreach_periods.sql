@@ -103,4 +103,4 @@ select followed.*, persons.person_id
 from followed
 inner join {{ ref('int_persons') }} as persons on followed.person_key = persons.person_key
 {{ unless_died_in_hospital('followed.person_key', 'followed.last_fill_day') }}
-where persons.death_day is null
+where persons.death_day is null and not persons.death_flag

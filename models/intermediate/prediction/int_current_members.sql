@@ -1,6 +1,7 @@
 {{ config(materialized='view') }}
 
 -- Whom the risk is for: members enrolled on as_of_date, with chronic therapy in this period or the one before.
+-- A death without a date ends no enrollment, so it is left out here.
 with periods as (
     select * from {{ ref('int_feature_periods') }}
     where is_current
@@ -28,3 +29,4 @@ semi join treated on persons.person_key = treated.person_key
 cross join periods
 left join {{ ref('int_adherence_features') }} as features
     on persons.person_id = features.person_id and periods.period_start = features.period_start
+where persons.death_day is not null or not persons.death_flag

@@ -72,3 +72,4 @@ inner join {{ ref('int_persons') }} as persons on gaps.person_key = persons.pers
 left join drugs on {{ same_keys('gaps', 'drugs', unit) }}
 left join prescribers on {{ same_keys('gaps', 'prescribers', unit) }}
 {{ unless_died_in_hospital('gaps.person_key', 'drugs.last_fill_day') }}
+where not persons.death_flag

@@ -19,6 +19,7 @@ sources:
             config: {meta: {required: true, or_else: [enrollment_month], after: enrollment_start_date}}
           - {name: birth_date, data_type: date, description: Date of birth., config: {meta: {before: enrollment_start_date, if_unreadable: blank}}}
           - {name: death_date, data_type: date, description: Date of death.}
+          - {name: death_flag, data_type: boolean, description: "Has died, whether or not the date is known.", config: {meta: {if_unreadable: stop}}}
           - {name: gender, data_type: string, description: "Sex or gender: female, male, F, M, or any other text."}
           - {name: race, data_type: string, description: Race.}
           - {name: payer, data_type: string, description: The payer or contract. Part D rates are by payer.}

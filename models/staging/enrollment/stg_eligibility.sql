@@ -25,6 +25,7 @@ select
     end_date as enrollment_end_date,
     case when {{ is_plausible('birth_date') }} then birth_date end as birth_date,
     case when {{ is_plausible('death_date') }} then death_date end as death_date,
+    coalesce(death_flag, false) as death_flag,
     case
         when lower(gender) in ('f', 'female') then 'female'
         when lower(gender) in ('m', 'male') then 'male'

@@ -128,6 +128,7 @@ columns:
     enrollment_month: [(enrollment) (year) month, month (of) enrollment]
     birth_date: [(member) (patient) (beneficiary) dob, (member) (patient) (beneficiary) birth date, date of birth]
     death_date: [(beneficiary) death date, date of death, dod]
+    death_flag: [death flag, deceased (flag)]
     gender: [(member) (patient) (beneficiary) gender (code), (member) (patient) (beneficiary) sex (code)]
     race: [(beneficiary) race code]
     payer: [payer (id), payer name, payor (id) (name), contract (id)]

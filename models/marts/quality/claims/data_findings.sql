@@ -130,6 +130,19 @@ where complete_day < data_end_day and as_of_day >= complete_day
 union all
 select
     'eligibility' as input,
+    'undated_deaths' as finding,
+    concat(
+        count(distinct staged.person_id), ' people have died on an unknown date. They are on no call list, but the measures ',
+        'count them as alive while they are enrolled, which lowers their adherence. Give the dates. One is in ', {{ first_place() }}, '.'
+    ) as message
+from {{ ref('stg_eligibility') }} as staged
+semi join {{ ref('int_persons') }} as persons on staged.person_id = persons.person_id and persons.death_flag and persons.death_day is null
+where staged.death_flag
+having count(*) > 0
+
+union all
+select
+    'eligibility' as input,
     'missing_from_snapshot' as finding,
     concat(
         count(*), ' spans are missing from a later full snapshot, and end the day before the date in its name. One is in ',

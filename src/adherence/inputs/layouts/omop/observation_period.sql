@@ -56,5 +56,7 @@ from spans
     ) using (person_id)
 {% endif %}
 {% if 'death' in has %}
-    left join (select person_id, min(death_date) as death_date from death group by person_id) using (person_id)
+    left join (
+        select person_id, min(death_date) as death_date, count(death_date) = 0 as death_flag from death group by person_id
+    ) using (person_id)
 {% endif %}
