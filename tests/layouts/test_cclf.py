@@ -257,3 +257,33 @@ def test_hospice_ends_on_its_day_however_that_is_written(load):
     assert rows(loaded, "select enrollment_end_date from raw.eligibility where hospice_flag") == [
         (date(2025, 4, 1),)
     ]
+
+
+@pytest.mark.parametrize("name", ["P.A1234.ACO.ZC8Y25.D25{}15.T1015300", "cclf8_2025-{}.txt"])
+def test_the_latest_file_takes_over_earlier_hospice_periods(load, name):
+    """They must come with that file, whose span of enrollment would otherwise replace them."""
+    sent = {
+        "TWICE": [("01-10", ""), ("01-10", "02-20"), ("06-01", "06-10")],
+        "BLANKED": [("01-10", "01-20"), ("", ""), ("", "")],
+        "CORRECTED": [("01-10", "01-20"), ("01-10", "01-20"), ("01-05", "01-08")],
+    }
+
+    def listed(person, period):
+        start, end = (day and f"2025-{day}" for day in period)
+        return beneficiary(person, bene_rng_bgn_dt=start, bene_rng_end_dt=end)
+
+    loaded = load(
+        {
+            name.format(month): fixed_width(8, [listed(person, sent[person][n]) for person in sent])
+            for n, month in enumerate(["02", "03", "07"])
+        }
+    )
+    periods = (
+        "select person_id, enrollment_start_date::varchar, enrollment_end_date::varchar from raw.eligibility"
+    )
+    assert rows(loaded, f"{periods} where hospice_flag and source_file = '{name.format('07')}'") == [
+        ("BLANKED", "2025-01-10", "2025-01-20"),
+        ("CORRECTED", "2025-01-05", "2025-01-08"),
+        ("TWICE", "2025-01-10", "2025-02-20"),
+        ("TWICE", "2025-06-01", "2025-06-10"),
+    ]

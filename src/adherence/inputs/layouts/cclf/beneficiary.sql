@@ -42,19 +42,42 @@ reaches as (
 ranked as (
     select
         *,
-        file_day is not null and rank() over (
-            partition by current_mbi, file_day is null order by last_day desc nulls first, file_day desc
-        ) > 1 as is_outdated
+        rank() over (
+            partition by current_mbi, file_day is null
+            order by last_day desc nulls first, file_day desc, if(file_day is null, row_key >> 36, 0) desc
+        ) as recency,
+        file_day is not null and recency > 1 as is_outdated
     from listed
     left join reaches using (source_file)
 ),
 
--- A row that gives a hospice period is also a span for that period.
-spans as (
-    select ranked.*, is_hospice, if(is_hospice, {{ given('bene_rng_end_dt') }}, null) as hospice_end
+-- A file gives only the latest hospice period. An earlier one stands unless a later file's starts no later, and so corrects it.
+-- One that was never seen to end lasts as far as the last file that gave it.
+earlier_hospice as (
+    select
+        current_mbi,
+        file_day is null as is_undated,
+        {{ given('bene_rng_bgn_dt') }} as hospice_start,
+        coalesce({{ given('bene_rng_end_dt') }}, greatest(last_day, {{ day('hospice_start') }})::varchar) as hospice_end
     from ranked
-    cross join (values (false), (true)) as kinds (is_hospice)
-    where not is_hospice or {{ given('bene_rng_bgn_dt') }} is not null and not is_outdated
+    where hospice_start is not null
+    qualify recency > 1 and {{ day('hospice_start') }} < coalesce(min({{ day('hospice_start') }}) over (
+        partition by current_mbi, is_undated order by recency range between unbounded preceding and 1 preceding
+    ), 'infinity')
+),
+
+-- Each hospice period is also a span. Earlier ones go with the member's latest row, which would otherwise replace them.
+spans as (
+    select *, null as hospice_start, null as hospice_end from ranked
+    union all
+    select *, {{ given('bene_rng_bgn_dt') }} as hospice_start, {{ given('bene_rng_end_dt') }} as hospice_end
+    from ranked
+    where hospice_start is not null and not is_outdated
+    union all
+    select ranked.*, hospice_start, hospice_end
+    from ranked
+    inner join earlier_hospice as earlier on ranked.current_mbi = earlier.current_mbi and (file_day is null) = is_undated
+    where ranked.recency = 1 and {{ day('hospice_start') }} <= coalesce(last_day, 'infinity')
 )
 
 select
@@ -62,12 +85,10 @@ select
     row_number,
     {{ left_out({'a row that a later file updates': 'is_outdated'}) }},
     bene_mbi_id as person_id,
-    if(
-        is_hospice, {{ given('bene_rng_bgn_dt') }}, coalesce({{ given('bene_part_a_enrlmt_bgn_dt') }}, {{ given('bene_part_b_enrlmt_bgn_dt') }})
-    ) as enrollment_start_date,
+    coalesce(hospice_start, {{ given('bene_part_a_enrlmt_bgn_dt') }}, {{ given('bene_part_b_enrlmt_bgn_dt') }}) as enrollment_start_date,
     if(hospice_end is null or {{ day('hospice_end') }} > last_day, last_day::varchar, hospice_end) as enrollment_end_date,
     'medicare' as payer,
-    is_hospice as hospice_flag,
+    hospice_start is not null as hospice_flag,
     {{ given('bene_dob') }} as birth_date,
     {{ given('bene_death_dt') }} as death_date,
     {{ given('bene_zip_cd') }} as zip_code,
