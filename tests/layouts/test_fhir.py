@@ -263,3 +263,97 @@ def test_only_fills_that_were_paid_and_still_stand_give_supply(folder, tmp_path)
         ("no code", 30),
         ("overridden", 30),
     ]
+
+
+def updated(day):
+    return {"meta": {"lastUpdated": f"{day}T00:00:00Z"}}
+
+
+def patient(person, **elements):
+    return {"resourceType": "Patient", "id": person} | elements
+
+
+def deletion(*addresses, **elements):
+    entries = [{"request": {"method": "DELETE", "url": address}} for address in addresses]
+    return {"resourceType": "Bundle", "type": "transaction", "entry": entries} | elements
+
+
+def test_a_birth_or_death_may_lack_part_or_all_of_its_date(load):
+    cases = [
+        ({"birthDate": "1950", "deceasedBoolean": False}, (date(1950, 7, 1), None, None)),
+        ({"birthDate": "1950-02", "deceasedBoolean": True}, (date(1950, 2, 1), None, True)),
+        ({"deceasedDateTime": "2025"}, (None, None, True)),
+        ({"deceasedDateTime": "2025-02"}, (None, date(2025, 2, 28), True)),
+        ({"deceasedDateTime": "2025-02-03T04:05:06Z"}, (None, date(2025, 2, 3), None)),
+    ]
+    people = [patient(f"P{n}", **elements) for n, (elements, _) in enumerate(cases)]
+    loaded = load({"people.ndjson": ndjson([*people, *(coverage(found["id"]) for found in people)])})
+    found = rows(
+        loaded, "select person_id, birth_date, death_date, death_flag, row_problem from raw.eligibility"
+    )
+    assert [row[1:] for row in found] == [(*expected, None) for _, expected in cases]
+
+
+def test_a_death_reaches_the_cover_of_a_replaced_patient(load):
+    new = patient(
+        "new", deceasedBoolean=True, link=[{"type": "replaces", "other": {"reference": "Patient/old"}}]
+    )
+    loaded = load({"people.ndjson": ndjson([new, patient("old"), coverage("old")])})
+    assert rows(loaded, "select person_id, death_flag from raw.eligibility") == [("old", True)]
+
+
+def test_what_an_export_deletes_is_left_out(load):
+    people = ["kept", "deleted", "restored", "undated", "erased", "merged"]
+    before = [
+        *(coverage(person, **updated("2025-01-01")) for person in people),
+        *(pharmacy_eob(person, person, "2025-01-01", 30, **updated("2025-01-01")) for person in people[:4]),
+        FILL | {"id": "visit", "type": concept("professional")},
+        patient("kept", link=[{"type": "replaces", "other": {"reference": "Patient/merged"}}]),
+    ]
+    deleted = [
+        deletion("ExplanationOfBenefit/eob-deleted", "Coverage/cover-deleted", **updated("2025-02-01")),
+        deletion("ExplanationOfBenefit/eob-restored", "Coverage/cover-restored", **updated("2025-02-01")),
+        deletion("https://example.org/fhir/ExplanationOfBenefit/eob-undated", "Coverage/cover-undated"),
+        deletion("ExplanationOfBenefit/visit", "Patient/erased", "Patient/merged"),
+        deletion("Claim/eob-kept", "Patient/cover-kept", "Observation?code=1"),
+    ]
+    after = [
+        coverage("restored", **updated("2025-03-01")),
+        pharmacy_eob("restored", "restored", "2025-01-01", 30, **updated("2025-03-01")),
+    ]
+    loaded = load({"1.ndjson": ndjson(before), "deleted.ndjson": ndjson(deleted), "2.ndjson": ndjson(after)})
+    standing = "select person_id from raw.{} where row_problem is null"
+    assert rows(loaded, standing.format("pharmacy_claim")) == [("kept",), ("restored",)]
+    assert rows(loaded, standing.format("eligibility")) == [("kept",), ("merged",), ("restored",)]
+    assert rows(loaded, "select row_problem from raw.medical_claim") == [("left out: deleted by the server",)]
+
+
+def test_a_deletion_by_search_stops_the_run(load):
+    deleted = [
+        deletion("Coverage/1"),
+        deletion("ExplanationOfBenefit?identifier=http://example.org/claims|1"),
+    ]
+    with pytest.raises(InputError, match=r"deleted\.ndjson, row 2: a deletion gives a search"):
+        load({"eob.ndjson": ndjson([FILL]), "deleted.ndjson": ndjson(deleted)})
+
+
+def test_a_fill_has_the_payer_of_its_coverage(load):
+    def fill(number, *covers, **elements):
+        insurance = [{"focal": name == covers[-1], "coverage": {"reference": name}} for name in covers]
+        return pharmacy_eob(number, "A", "2025-01-01", 30, insurance=insurance, **elements)
+
+    months = [variable("ptdcntrct01/2025-1", "H1111")]
+    resources = [
+        *(coverage("A", id=name, payor=[{"display": name.title()}]) for name in ("acme", "zenith")),
+        coverage("A", id="part-d", extension=months),
+        coverage("A", id="mistake", status="entered-in-error"),
+        fill(1, "Coverage/acme"),
+        fill(2, "Coverage/acme", "urn:uuid:entry-zenith"),
+        fill(3, "Coverage/acme", **updated("2025-01-01")),
+        fill(3, "Coverage/zenith", **updated("2025-02-01")),
+        fill(4, "Coverage/part-d"),
+        fill(5, "Coverage/mistake"),
+        fill(6, "Coverage/absent"),
+    ]
+    found = rows(load({"all.json": bundle(resources)}), "select claim_id, payer from raw.pharmacy_claim")
+    assert [payer for _, payer in found] == ["Acme", "Zenith", "Zenith", "Zenith", None, None, None]

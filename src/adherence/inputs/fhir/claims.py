@@ -23,7 +23,7 @@ Row = dict[str, Any]
 
 _CLAIM = """eob_resource_id eob_number eob_patient eob_status eob_use eob_outcome eob_updated eob_prior_number eob_prior_id
     eob_is_replaced eob_is_denied eob_is_deleted line paid allowed"""
-PHARMACY = f"{_CLAIM} served_on ndc rxnorm drug supply quantity prescriber pharmacy patient_paid".split()
+PHARMACY = f"{_CLAIM} eob_coverage served_on ndc rxnorm drug supply quantity prescriber pharmacy patient_paid".split()
 MEDICAL = f"""{_CLAIM} kind started_on ended_on admitted_on discharged_on discharge_status bill_type revenue place hcpcs
     clinician facility icd_version diagnoses""".split()
 
@@ -35,7 +35,10 @@ def is_pharmacy(claim: Element) -> bool:
 def pharmacy_rows(claim: Element) -> Iterator[Row]:
     if not is_pharmacy(claim):
         return
+    covers = every(claim, "insurance")
+    paying = [cover for cover in covers if len(covers) == 1 or cover.get("focal")]
     shared = _claim(claim) | {
+        "eob_coverage": referred_id(paying[0], "coverage") if len(paying) == 1 else None,
         "prescriber": _npi(claim, _team_member(claim, "prescribing", "primary")),
         "pharmacy": _npi(claim, first(claim, "facility")) or _npi(claim, first(claim, "provider")),
     }

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from adherence.errors import InputError
-from adherence.inputs.fhir import claims, people
+from adherence.inputs.fhir import claims, deletions, people
 from adherence.inputs.fhir.elements import Element, every, first, tail
 from adherence.inputs.files import File
 from adherence.inputs.source import Batch, Source, Streamed
@@ -40,7 +40,9 @@ TABLES = [
     Table("Coverage", people.COVERAGE, people.coverage_rows),
     Table("Patient", people.PATIENT, people.patient_rows),
     Table("Patient", people.LINK, people.link_rows, lambda patient: any(people.link_rows(patient))),
+    Table(deletions.TYPE, deletions.HEADINGS, deletions.deletion_rows),
 ]
+_REFERENCES = {"patient": "Patient", "beneficiary": "Patient", "insurance.coverage": "Coverage"}
 _RESOURCE = re.compile(rb'"resourceType"\s*:\s*"(ExplanationOfBenefit|Coverage|Patient|Bundle)"')
 
 
@@ -81,6 +83,8 @@ class Resources(Streamed):
             if resource["resourceType"] == self.kind.resource_type:
                 try:
                     yield from ((number, row) for row in self.kind.rows(resource))
+                except InputError as error:
+                    raise InputError(f"{self.label}, row {number}: {error}") from None
                 except (AttributeError, TypeError):
                     raise InputError(
                         f"{self.label}, row {number}: an element has a form that FHIR does not allow."
@@ -126,20 +130,24 @@ def _within(document: Any) -> Iterator[Element]:
     for resource in document if isinstance(document, list) else [document]:
         if isinstance(resource, dict) and resource.get("resourceType") == "Bundle":
             entries = [entry for entry in every(resource, "entry") if isinstance(entry, dict)]
-            # Within a bundle, a patient may be referred to by its entry's address, which need not end in its id.
+            # Within a bundle, a resource may be referred to by its entry's address, which need not end in its id.
             ids = {
-                tail(entry["fullUrl"]): first(entry, "resource.id")
+                (str(first(entry, "resource.resourceType")), tail(entry["fullUrl"])): first(
+                    entry, "resource.id"
+                )
                 for entry in entries
-                if "fullUrl" in entry and first(entry, "resource.resourceType") == "Patient"
+                if "fullUrl" in entry
             }
             for entry in entries:
+                yield from deletions.deletions_in(entry, resource)
                 for inner in _within(entry.get("resource")):
                     inner.setdefault("id", tail(entry["fullUrl"]) if "fullUrl" in entry else None)
-                    for reference in (*every(inner, "patient"), *every(inner, "beneficiary")):
-                        if isinstance(reference, dict) and (
-                            known := ids.get(tail(reference.get("reference")))
-                        ):
-                            reference["reference"] = known
+                    for path, kind in _REFERENCES.items():
+                        for reference in every(inner, path):
+                            if isinstance(reference, dict) and (
+                                known := ids.get((kind, tail(reference.get("reference"))))
+                            ):
+                                reference["reference"] = known
                     yield inner
         elif isinstance(resource, dict) and "resourceType" in resource:
             yield resource

@@ -1,5 +1,6 @@
 {# `source` with the columns of the ledger. Import this file `with context`. #}
 {% from '_columns.sql' import left_out with context %}
+{% from 'fhir/_deletions.sql' import is_deleted with context %}
 
 {% macro with_ledger_columns() -%}
     with numbers as (
@@ -19,6 +20,7 @@
     select
         source.* exclude (row_problem),
         {{ left_out({
+            'deleted by the server': is_deleted('ExplanationOfBenefit', 'eob_resource_id', 'eob_updated'),
             'an estimate or prior authorization': "eob_use != 'claim'",
             'a claim that is not yet adjudicated': "eob_status = 'draft' or eob_outcome = 'queued'",
             'a version that another replaces under the same number': 'outlived_id is not null',

@@ -1,6 +1,7 @@
 /*
 input: medical_claim
 columns: [eob_patient, eob_status, started_on, diagnoses]
+uses: {deletions: [fhir_deleted_type, fhir_deleted_id]}
 */
 {% from 'fhir/_claims.sql' import with_ledger_columns with context %}
 
