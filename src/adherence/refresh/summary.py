@@ -270,7 +270,7 @@ def describe_inputs(inventory: Inventory) -> list[str]:
     labels: dict[str, list[str]] = {}
     for use, source in inventory.uses():
         labels.setdefault(use, []).append(source.label)
-    lines = [f"Reading {use}: {_some(files)}" for use, files in labels.items()]
+    lines = [f"Reading {use}: {_some(list(dict.fromkeys(files)))}" for use, files in labels.items()]
     lines += [f"Ignored columns of {name}: {', '.join(found)}" for name, found in inventory.ignored.items()]
     return lines + ([f"Not used: {_some(inventory.unused, 20)}"] if inventory.unused else [])
 
