@@ -1,8 +1,8 @@
 """Statin adherence for 1M members from raw Parquet files, against Tuva's denominator and numerator models.
 
 Set TUVA_PROJECT to a checkout of Tuva 0.18. Its side is a Python process that loads the same files into DuckDB,
-drops the reversed claims, and runs the two models as they are. It pays nothing for dbt, so our time is also given
-without dbt's start.
+drops the reversed claims, and runs the two models as they are. It pays nothing for dbt, so the target is for our time
+without dbt's start, against that of the two models alone.
 """
 
 import os
@@ -96,8 +96,9 @@ def sides(members: int) -> list[Side | None]:
 def main() -> None:
     members = scaled(1_000_000, WARM_UP)
     ours, theirs = race(*sides(members), warm_up=sides(WARM_UP))
-    faster(f"Part D from raw Parquet, {members:,} members", ours, "Tuva", theirs, 2)
-    faster("The same, without dbt's start", Run(ours.dbt_seconds), "Tuva", theirs, 2)
+    faster(f"Part D from raw Parquet, {members:,} members", ours, "Tuva", theirs)
+    models = theirs and Run(float(theirs.result.split()[-1]))
+    faster("The same, without dbt's start", Run(ours.dbt_seconds), "Tuva's two models", models, 2)
 
 
 if __name__ == "__main__":
