@@ -1,5 +1,5 @@
 name: adherence
-version: 0.3.0
+version: 0.3.1
 profile: adherence
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 

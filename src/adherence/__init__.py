@@ -8,7 +8,7 @@ from adherence.errors import InputError
 if TYPE_CHECKING:
     from adherence.api import Warehouse, connect, run
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = ["InputError", "Warehouse", "connect", "run"]
 
 
