@@ -31,7 +31,7 @@
         'pdc_monthly', 'int_current_members', 'int_cap_intervals', 'stg_subjects', 'int_contacts',
         'int_forecast_years', 'int_forecast_members', 'int_star_contracts', 'int_star_cut_points',
         'int_calendar', 'int_periods', 'int_medical_periods', 'int_products', 'int_product_ingredients', 'int_cap_openings',
-        'int_eligibility', 'int_extract_ends', 'int_claim_days',
+        'int_eligibility', 'int_extract_ends', 'int_claim_days', 'int_years',
     ] %}
     {% if not results | selectattr('status', 'in', ['error', 'fail', 'skipped']) | list %}
         {% for node in results | map(attribute='node') if node.resource_type == 'model' %}

@@ -68,3 +68,16 @@ def test_described_macros_describe_each_argument(manifest):
         signature = macro["macro_sql"].partition("(")[2].partition("%}")[0]
         without_defaults = re.sub(r"=(\[.*?\]|[^,)]*)", "", signature)
         assert [argument["name"] for argument in macro["arguments"]] == re.findall(r"\w+", without_defaults)
+
+
+def test_spark_hands_over_all_that_the_statistical_models_read(manifest):
+    models = {key: node for key, node in manifest["nodes"].items() if node["resource_type"] == "model"}
+    fitted = {key for key, node in models.items() if node["language"] == "python"}
+    while more := {key for key, node in models.items() if fitted & {*node["depends_on"]["nodes"]}} - fitted:
+        fitted |= more
+    parents = {parent for key in fitted for parent in models[key]["depends_on"]["nodes"]} - fitted
+    read = [models[key] for key in parents if key in models and models[key]["schema"] != "build"]
+    needed = {n["name"] for n in read if (n["schema"], n["config"]["materialized"]) != ("marts", "table")}
+    listed = set(re.findall(r"'(\w+)'", manifest["macros"]["macro.adherence.hand_over"]["macro_sql"]))
+    # `adherence fit` builds these two itself.
+    assert needed - listed <= {"int_run_settings", "visit_follow_up"}
