@@ -10,12 +10,7 @@
 {% endmacro %}
 
 
-{% macro diagnosed_columns() %}
-    {{ return(['row_key', 'person_key', 'start_day', 'end_day', 'claim_start_date', 'diagnosis_code_type'] + adherence.diagnosis_columns()) }}
-{% endmacro %}
-
-
-{# One row for each diagnosis on `lines`, a CTE with the `diagnosed_columns` of some rows of int_medical_lines. #}
+{# One row for each diagnosis on `lines`, which is int_medical_lines or a CTE with some of its rows. #}
 {% macro diagnoses_on(lines, columns=['row_key', 'person_key', 'start_day', 'end_day'], positions=none) %}
     {% for position in positions or adherence.diagnosis_columns() %}
         select

@@ -28,5 +28,5 @@
 
 
 {% macro has_amounts(input_name) %}
-    {{ return('allowed_amount' in input_columns(input_name) or 'paid_amount' in input_columns(input_name)) }}
+    {{ return(supplies(input_name, money_columns())) }}
 {% endmacro %}

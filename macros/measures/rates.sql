@@ -20,7 +20,7 @@
 {%- endmacro %}
 
 
-{# `results` summed for each payer, measure and year: denominator, numerator, excluded and is_year_to_date.
+{# `results` summed for each payer, measure and year: denominator, numerator, excluded, is_year_to_date and fills_begin_late.
    `is_met` is the column that says who is in the numerator. #}
 {% macro measure_counts(results, is_met) %}
     select

@@ -80,7 +80,7 @@
         case when {{ source in drug_columns }} then coalesce({{ fills }}.{{ name }}, 0) end as {{ name }},
     {% endfor %}
     case
-        when {{ 'allowed_amount' in drug_columns or 'paid_amount' in drug_columns }} and {{ fills }}.fills is null then 0
+        when {{ has_amounts('pharmacy_claim') }} and {{ fills }}.fills is null then 0
         else {{ fills }}.drug_spending
     end as drug_spending,
     coalesce({{ fills }}.takes_antidepressant, false) as takes_antidepressant,

@@ -1,4 +1,4 @@
-"""`adherence download-drugs`: the only code that uses the network."""
+"""`adherence download-drugs`: the only code that reaches an address which the user did not name."""
 
 import json
 import os
