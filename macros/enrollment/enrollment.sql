@@ -46,6 +46,12 @@
 {%- endmacro %}
 
 
+{# Joins each of `rows` to what its dual_status_code means, as `dual_codes`. #}
+{% macro join_dual_codes(rows) -%}
+    left join {{ ref('dual_status_codes') }} as dual_codes on upper({{ rows }}.dual_status_code) = dual_codes.code
+{%- endmacro %}
+
+
 {# A payer's name without regard to letter case, spaces or a number's leading zeros. #}
 {% macro payer_code(name) -%}
     {%- set plain = 'trim(' ~ replace_all('lower(' ~ name ~ ')', '[\\s\\xA0]+', ' ') ~ ')' -%}

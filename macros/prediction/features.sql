@@ -90,11 +90,11 @@
 {% endmacro %}
 
 
-{# Aggregates over the rows of `eligibility` that cover a day: is_female and is_dual_eligible. #}
+{# Aggregates over the rows of `eligibility` that cover a day, after `join_dual_codes`: is_female and is_dual_eligible. #}
 {% macro enrollment_traits() %}
     bool_or(case when eligibility.gender in ('female', 'male') then eligibility.gender = 'female' end) as is_female,
     {% if 'dual_status_code' in input_columns('eligibility') %}
-        bool_or(coalesce(eligibility.dual_status_code in ('01', '02', '03', '04', '05', '06', '08', '10'), false))
+        bool_or(coalesce(dual_codes.is_dual, false))
     {% else %}
         cast(null as boolean)
     {% endif %} as is_dual_eligible

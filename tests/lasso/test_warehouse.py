@@ -201,3 +201,26 @@ def test_a_named_fit_is_packed_beside_built_in_ones_that_have_only_a_note():
     fits = session.from_arrow(fit_analyses(job)).select("unnest(fits, recursive := true)")
     found = fits.select("rows_used, converged, note like 'Too little%'").fetchall()
     assert sorted(found) == [*[(0, None, True)] * 3, (40, True, None)]
+
+
+def test_dual_codes_mean_the_same_in_every_mart(tmp_path):
+    codes = {"02": True, "09": True, "10": True, "Y": True, "00": False, "NA": False, "99": False}
+    fills = [
+        {"person_id": f"p{code}", "dispensing_date": day, "days_supply": 365, "drug_name": "atorvastatin"}
+        for code in codes
+        for day in ("2024-01-01", "2025-01-01")
+    ]
+    spans = {"enrollment_start_date": "2024-01-01", "enrollment_end_date": ""}
+    folder = write_inputs(
+        tmp_path / "in",
+        {"as_of_date": "2025-12-31"},
+        pharmacy_claim=fills,
+        eligibility=[{"person_id": f"p{code}", "dual_status_code": code} | spans for code in codes],
+        medical_claim=[{"person_id": "p02", "claim_start_date": fill["dispensing_date"]} for fill in fills],
+    )
+    built = build(folder, tmp_path / "out", "adherence_features", "adherence_outcomes")
+    for query in (
+        "select person_id[2:], is_dual_eligible from marts.adherence_features where period_start = '2025-01-01'",
+        "select person_id[2:], is_dual from marts.adherence_outcomes",
+    ):
+        assert dict(built.rows(query)) == codes

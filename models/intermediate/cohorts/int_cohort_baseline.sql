@@ -24,6 +24,7 @@ traits as (
     from windows
     inner join {{ ref('int_eligibility') }} as eligibility
         on windows.person_key = eligibility.person_key and windows.index_day between eligibility.start_day and eligibility.end_day
+    {{ join_dual_codes('eligibility') }}
     group by {{ columns_of('windows', keys) }}
 ),
 

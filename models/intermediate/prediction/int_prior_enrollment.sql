@@ -31,6 +31,7 @@ described as (
     from {{ ref('int_eligibility') }} as eligibility
     inner join persons on eligibility.person_key = persons.person_key
     inner join periods on periods.period_start_day - 1 between eligibility.start_day and eligibility.end_day
+    {{ join_dual_codes('eligibility') }}
     group by persons.person_key, periods.period_start_day
 )
 

@@ -8,14 +8,14 @@ with statuses as (
         eligibility.person_key,
         eligibility.payer,
         years.calendar_year,
-        bool_or(codes.is_dual) as is_dual,
+        bool_or(dual_codes.is_dual) as is_dual,
         bool_or(eligibility.lis_flag) as has_subsidy,
         bool_or(eligibility.disability_flag) as is_disabled
     from {{ ref('int_eligibility') }} as eligibility
     inner join {{ ref('int_calendar') }} as calendar on eligibility.start_day <= calendar.as_of_day
     inner join {{ ref('int_years') }} as years
         on eligibility.start_day <= years.year_end_day and eligibility.end_day >= years.year_start_day
-    left join {{ ref('dual_status_codes') }} as codes on upper(eligibility.dual_status_code) = codes.code
+    {{ join_dual_codes('eligibility') }}
     group by eligibility.person_key, eligibility.payer, years.calendar_year
 )
 

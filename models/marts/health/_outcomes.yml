@@ -14,7 +14,7 @@ models:
       - {name: is_adherent, data_type: boolean, description: Whether it meets the class's threshold.}
       - {name: age, data_type: int, description: Completed years on period_start.}
       - {name: gender, data_type: string, description: Sex or gender.}
-      - {name: is_dual, data_type: boolean, description: Whether dual_status_code is 01 to 06 or 08 in the first period.}
+      - {name: is_dual, data_type: boolean, description: Whether the last dual_status_code of the first period means dual eligibility.}
       - {name: charlson, data_type: int, description: Charlson index in the first period.}
       - {name: elixhauser_conditions, data_type: int, description: Elixhauser conditions in the first period.}
       - {name: drug_classes, data_type: int, description: The member's classes in pdc in the first period.}

@@ -14,7 +14,7 @@ select
     pdc.is_adherent,
     earlier.age,
     earlier.gender,
-    coalesce({{ matches('earlier.dual_status_code', '0?[1-68]') }}, false) as is_dual,
+    coalesce(dual_codes.is_dual, false) as is_dual,
     earlier.charlson,
     earlier.elixhauser_conditions,
     classes.drug_classes,
@@ -30,4 +30,5 @@ inner join classes on {{ same_keys('pdc', 'classes', ['person_id', 'period_start
 inner join {{ ref('member_use') }} as earlier on {{ same_keys('pdc', 'earlier', ['person_id', 'period_start']) }}
 inner join {{ ref('member_use') }} as later
     on pdc.person_id = later.person_id and {{ to_day('pdc.period_end') }} + 1 = {{ to_day('later.period_start') }}
+{{ join_dual_codes('earlier') }}
 where pdc.days_observed >= 91
