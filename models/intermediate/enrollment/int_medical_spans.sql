@@ -2,7 +2,7 @@
 
 -- Unbroken medical cover with any payer. Where eligibility does not tell the two apart, it is the drug cover.
 -- depends_on: {{ ref('int_eligibility') }}, {{ ref('int_enrollment_spans') }}
-{% if ['drug_coverage', 'medical_coverage'] | select('in', input_columns('eligibility')) | list %}
+{% if supplies('eligibility', ['drug_coverage', 'medical_coverage']) %}
     with covered as (
         select person_key, start_day, end_day from {{ ref('int_eligibility') }}
         where medical_coverage

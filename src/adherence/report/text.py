@@ -94,8 +94,8 @@ def number(value: Any, figures: int = 3) -> Number:
     return Number(_formatted(value, f"{{:z#.{figures}g}}").rstrip(".") if value % 1 else count(value))
 
 
-def dollars(value: Any, figures: int = 3) -> Number:
-    figures = 15 if privacy.is_lifted() else figures
+def dollars(value: Any) -> Number:
+    figures = 15 if privacy.is_lifted() else 3
     return Number(_formatted(float(f"{value:.{figures}g}"), "${:z,.0f}").replace("$-", "-$"))
 
 

@@ -14,8 +14,8 @@ from adherence.stats.tables import require_columns
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def require(columns: Iterable[str], tables: Sequence[DuckDBPyRelation], role: str = "The analysis") -> None:
-    require_columns(columns, _all_columns(tables), role)
+def require(columns: Iterable[str], tables: Sequence[DuckDBPyRelation]) -> None:
+    require_columns(columns, _all_columns(tables), "The analysis")
 
 
 def narrowed(
