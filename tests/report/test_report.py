@@ -262,6 +262,15 @@ def test_a_warehouse_without_counts_of_people_shows_no_named_analysis(planted):
         assert section(marts, "rates").cards and section(marts, "quality").cards
 
 
+def test_a_warehouse_that_lacks_the_newest_columns_still_has_a_report(planted):
+    with planted(
+        "alter table marts.rate_history drop payer_code; alter table marts.cohort_hypotheses drop subjects_apart"
+    ) as marts:
+        assert not any(figure.title.startswith("Rates") for figure in section(marts, "week").figures)
+        titles = [figure.title for figure in section(marts, "cohorts").figures]
+    assert titles and not any("goes with adherence" in title for title in titles)
+
+
 def test_the_internal_report_is_exact(demo, planted):
     with planted(PLANS["tiny plan"]) as marts, privacy.lifted():
         expected = marts.rows(

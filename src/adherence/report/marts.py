@@ -25,6 +25,10 @@ class Marts:
             self._has_rows[name] = bool(self._connection.execute(query).fetchall())
         return all(self._has_rows.get(name) for name in names)
 
+    def has_column(self, name: str, column: str) -> bool:
+        """False where an earlier release published the mart without it."""
+        return column in self._connection.sql(f"from {sql.name('marts', name)}").columns
+
     def frame(self, query: str, *parameters: Any) -> pd.DataFrame:
         """A query's rows, with NaN for a null number. It must aggregate, or else have a limit."""
         frame = self._connection.execute(query, parameters).df()

@@ -33,7 +33,7 @@ def section(marts: Marts) -> Section:
             ("cohort_trajectory_centres", _types),
             ("cohort_hypotheses", _hypotheses),
         ):
-            if marts.has(mart):
+            if marts.has(mart) and (figure is not _hypotheses or marts.has_column(mart, "subjects_apart")):
                 result.figures.append(made := figure(marts, str(cohort)))
                 made.title = f"{name}: {made.title}"
     return result

@@ -17,7 +17,7 @@ def section(marts: Marts) -> Section:
     result = Section("What changed")
     if marts.has("outreach_changes"):
         result.figures.append(_members(marts))
-    if marts.has("rate_history") and payers.source(marts):
+    if marts.has("rate_history") and marts.has_column("rate_history", "payer_code") and payers.source(marts):
         result.figures.append(_rates(marts))
     return result
 
