@@ -80,7 +80,7 @@
         case when {{ source in drug_columns }} then coalesce({{ fills }}.{{ name }}, 0) end as {{ name }},
     {% endfor %}
     case
-        when {{ 'allowed_amount' in drug_columns or 'paid_amount' in drug_columns }} and {{ fills }}.fills is null then 0
+        when {{ has_amounts('pharmacy_claim') }} and {{ fills }}.fills is null then 0
         else {{ fills }}.drug_spending
     end as drug_spending,
     coalesce({{ fills }}.takes_antidepressant, false) as takes_antidepressant,
@@ -90,11 +90,11 @@
 {% endmacro %}
 
 
-{# Aggregates over the rows of `eligibility` that cover a day: is_female and is_dual_eligible. #}
+{# Aggregates over the rows of `eligibility` that cover a day, after `join_dual_codes`: is_female and is_dual_eligible. #}
 {% macro enrollment_traits() %}
     bool_or(case when eligibility.gender in ('female', 'male') then eligibility.gender = 'female' end) as is_female,
     {% if 'dual_status_code' in input_columns('eligibility') %}
-        bool_or(coalesce(eligibility.dual_status_code in ('01', '02', '03', '04', '05', '06', '08', '10'), false))
+        bool_or(coalesce(dual_codes.is_dual, false))
     {% else %}
         cast(null as boolean)
     {% endif %} as is_dual_eligible
