@@ -38,7 +38,8 @@
 {% macro final_disposition(end_day) -%}
     {{ text_at_max(
         'discharge_disposition_code',
-        '4 * ' ~ end_day ~ " + case discharge_disposition_code when '30' then 0 when '02' then 1 when '20' then 3 else 2 end"
+        '4 * ' ~ end_day ~ ' + case when ' ~ is_death_status('discharge_disposition_code')
+        ~ " then 3 when discharge_disposition_code = '30' then 0 when discharge_disposition_code = '02' then 1 else 2 end"
     ) }}
 {%- endmacro %}
 
@@ -57,4 +58,10 @@
     {%- else -%}
         year({{ to_date(day) }}) = year({{ periods }}.period_start)
     {%- endif -%}
+{%- endmacro %}
+
+
+{# 20 is "expired", and 40 to 42 are the same under hospice care. #}
+{% macro is_death_status(code) -%}
+    {{ code }} in ('20', '40', '41', '42')
 {%- endmacro %}

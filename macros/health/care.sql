@@ -90,6 +90,6 @@
 {% macro hospital_deaths() %}
     select person_key, min(end_day) as death_day
     from {{ ref('int_stay_claims') }}
-    where discharge_disposition_code = '20'
+    where {{ is_death_status('discharge_disposition_code') }}
     group by person_key
 {% endmacro %}

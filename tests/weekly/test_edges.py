@@ -77,7 +77,7 @@ def december(folder, payer):
     bills = [
         *(bill(person, day, day, "Z00.00") for person in STEADY for day in MONTHS[6:]),
         stay("went home", "2025-10-25", "2025-10-26", "01"),
-        stay("died in hospital", "2025-10-25", "2025-10-26", "20"),
+        stay("died in hospital", "2025-10-25", "2025-10-26", "41"),
         stay("was miscoded", "2025-03-01", "2025-03-02", "20"),
         stay("survived", "2025-03-01", "2025-03-05", "01", "I21.4"),
         stay("too early", "2024-06-20", "2024-06-30", "01", "I21.4"),

@@ -34,7 +34,7 @@ followed as (
 select
     followed.*,
     case
-        when followed.discharge_disposition_code in ('20', '40', '41', '42') or persons.death_day <= followed.end_day then 'died'
+        when {{ is_death_status('followed.discharge_disposition_code') }} or persons.death_day <= followed.end_day then 'died'
         when followed.discharge_disposition_code = '30' then 'still_a_patient'
         when followed.end_day + 30 > reach.claims_end_day then 'too_recent'
         when spans.person_key is null or persons.death_day < followed.end_day + 30 then 'not_enrolled_30_days'

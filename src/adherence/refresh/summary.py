@@ -14,7 +14,7 @@ _PAYER = """if(
 )"""
 # A fit's note without the levels of any terms that it names, since a level may be one person's.
 _NOTE = r"regexp_replace(coalesce(note, ''), '(?s)\[.*\]', '[...]')"
-# Model, title, query. A part is shown if its model is built and its query has rows.
+# Model and query. A part is shown if its model is built and its query has rows.
 _LINES = [
     (
         "int_calendar",
@@ -167,6 +167,7 @@ _LINES = [
         "where incomplete_subjects + unmatched_subjects + late_visits > 0 order by analysis",
     ),
 ]
+# The same, with a title between the two.
 _TABLES = [
     (
         "input_summary",
