@@ -1,4 +1,5 @@
 models:
+  - {name: int_ended_bills, description: "The medical lines whose whole bill is void, replaced or a copy of another."}
   - {name: int_fills, description: "Final fills: the rows that the ledger leaves standing, and that are in range."}
   - {name: int_medical_bills, description: "The bills of int_medical_corrections, as entries of the ledger."}
   - {name: int_medical_corrections, description: "The medical lines that a replacement or a void may touch, each with its bill."}

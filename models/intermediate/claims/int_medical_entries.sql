@@ -12,16 +12,8 @@
     case when {{ is_numbered }} then {{ rough_claim_key('claim_id', line_number()) }} else {{ service_key }} end
 {% endset %}
 
-with ended_bills as (
-    select billed.row_key, outcomes.outcome, outcomes.problem
-    from ({{ ledger(ref('int_medical_bills')) }}) as outcomes
-    inner join {{ ref('int_medical_corrections') }} as billed on outcomes.row_key = billed.bill_key
-    -- A bill that is only sent again may hold other lines than before.
-    where outcomes.outcome in ('reversed', 'replaced') or outcomes.is_copy
-),
-
 -- The services and claims whose lines may touch each other even where none is repeated.
-shared as (
+with shared as (
     select person_id, {{ each_of([service_key, id_key, 'case when ' ~ is_bare_void ~ ' then ' ~ codes_key ~ ' end']) }} as shared_key
     from {{ lines }} as lines
     where {{ line_cost() }} < 0 or claim_status = 'reversed'
@@ -55,7 +47,7 @@ contested_rows as (
         or {{ codes_key }} in (select shared.shared_key from shared)
         or claim_id is not null and {{ id_key }} in (select shared.shared_key from shared)
     union distinct
-    select row_key from ended_bills
+    select row_key from {{ ref('int_ended_bills') }}
 ),
 
 contested as (
@@ -77,7 +69,7 @@ contested as (
         lower(lines.payer) as payer
     from {{ lines }} as lines
     semi join contested_rows on lines.row_key = contested_rows.row_key
-    left join ended_bills on lines.row_key = ended_bills.row_key
+    left join {{ ref('int_ended_bills') }} as ended_bills on lines.row_key = ended_bills.row_key
 ),
 
 -- A negative line reverses a line of the same codes and amount. With none, it is a credit and counts.
