@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -107,3 +111,16 @@ def test_a_fit_depends_on_neither_threads_nor_the_other_subjects():
 def test_wrong_arrays_are_refused():
     with pytest.raises(InputError, match="openings"):
         fit_pattern(-TEN, TEN)
+
+
+def test_a_fit_is_the_same_when_just_compiled_and_when_read_from_the_cache(tmp_path):
+    script = """
+import numpy as np
+from adherence.stats.mems import fit_patterns
+doses = np.full((20, 100), 6.0)
+openings = np.random.default_rng(1).poisson(doses * np.linspace(1, 0.3, 100))
+print([(pattern.lcv, pattern.curve.tolist()) for pattern in fit_patterns(openings, doses)])
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (subprocess.check_output([sys.executable, "-c", script], env=environment) for _ in "12")
+    assert first == second

@@ -7,6 +7,7 @@ A subject is one array, whose rows are named below: the data, then room to work,
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from numba import njit
@@ -29,7 +30,9 @@ LOG_TIME, ETA, MEAN, FULL_ETA, FULL_RATE, STEP, RESIDUAL, HELD_POWER, COEFFICIEN
 SYSTEM = COLUMN + MAX_TERMS
 ROWS = SYSTEM + MAX_TERMS
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+_kernel = partial(njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+# Called apart, a helper would add in one order when just compiled, and in another when read from the cache.
+_helper = _kernel(forceinline=True)
 
 
 def lay_out(counts: Floats, expected: Floats, times: Floats, folds: Ints) -> Floats:
@@ -45,7 +48,7 @@ def lay_out(counts: Floats, expected: Floats, times: Floats, folds: Ints) -> Flo
     return subject
 
 
-@_kernel
+@_helper
 def _exp(x: float) -> float:
     """exp(x) to 12 digits, in a form that the compiler vectorises: a Taylor series, squared ten times."""
     r = (x if x < 100.0 else 100.0) / 1024
@@ -56,7 +59,7 @@ def _exp(x: float) -> float:
     return value if x > -100.0 else 0.0
 
 
-@_kernel
+@_helper
 def _move(subject: Floats, fold: int, share: float) -> float:
     """Add a share of STEP to the linear predictor, and return the training log-likelihood there."""
     eta, step, mean, residual = subject[ETA], subject[STEP], subject[MEAN], subject[RESIDUAL]
@@ -72,7 +75,7 @@ def _move(subject: Floats, fold: int, share: float) -> float:
     return total
 
 
-@_kernel
+@_helper
 def _solve(subject: Floats, terms: int) -> float:
     """Put the weighted least-squares step for RESIDUAL into STEP. Returns Newton's decrement, or -1."""
     mean, residual, step = subject[MEAN], subject[RESIDUAL], subject[STEP]
@@ -114,7 +117,7 @@ def _solve(subject: Floats, terms: int) -> float:
     return decrement
 
 
-@_kernel
+@_helper
 def _maximise(subject: Floats, terms: int, fold: int, likelihood: float) -> bool:
     """Newton's method with step halving, from the current ETA and its likelihood."""
     for _ in range(150 if fold == FOLDS else 30):
@@ -136,7 +139,7 @@ def _maximise(subject: Floats, terms: int, fold: int, likelihood: float) -> bool
     return False
 
 
-@_kernel
+@_helper
 def _restart(subject: Floats, fold: int, share_of_full: float) -> float:
     """As `_move`, to the prescribed rate (0) or to the last fit to all the data (1), whose rates are known already."""
     eta, mean, residual = subject[ETA], subject[MEAN], subject[RESIDUAL]
@@ -153,7 +156,7 @@ def _restart(subject: Floats, fold: int, share_of_full: float) -> float:
     return total
 
 
-@_kernel
+@_kernel(cache=True)
 def score(subject: Floats, powers: Ints) -> float:
     """The held-out log-likelihood less that of the prescribed rate, or FAILED if any fit fails.
 
