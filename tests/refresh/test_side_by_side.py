@@ -15,23 +15,44 @@ import pytest
 from adherence.errors import InputError
 from adherence.fits import worker
 from adherence.refresh.turns import Turns
+from adherence.refresh.working import has_room_for_two
 
 
 def event(name, path=""):
     return SimpleNamespace(
-        info=SimpleNamespace(name=name), data=SimpleNamespace(node_info=SimpleNamespace(node_path=path))
+        info=SimpleNamespace(name=name),
+        data=SimpleNamespace(node_info=SimpleNamespace(node_path=path)),
     )
 
 
-def test_two_sql_nodes_and_one_python_model_work_at_a_time():
-    turns, working, most, lock = Turns(), [], {"a.sql": 0, "a.py": 0}, threading.Lock()
-    turns.widen()
+@pytest.mark.parametrize(
+    ("threads", "limit", "rows", "has_room"),
+    [(2, "2GB", 1000, True), (1, "2GB", 1000, False), (2, "600MB", 1000, False), (2, "2GB", 10**7, False)],
+)
+def test_two_statements_need_threads_and_memory_for_the_rows(threads, limit, rows, has_room):
+    with duckdb.connect(config={"threads": threads, "memory_limit": limit}) as connection:
+        connection.execute(
+            "attach ':memory:' as working; use working; create schema raw;"
+            f"create view raw.pharmacy_claim as from range({rows})"
+        )
+        assert has_room_for_two(connection) is has_room
+
+
+@pytest.mark.parametrize(
+    ("is_wide", "expected"),
+    [(True, {"a.sql": 2, "a.py": 1, "all": 3}), (False, {"a.sql": 1, "a.py": 1, "all": 1})],
+)
+def test_how_many_nodes_work_at_a_time(is_wide, expected):
+    turns, working, most, lock = Turns(), [], dict.fromkeys(expected, 0), threading.Lock()
+    if is_wide:
+        turns.widen()
 
     def node(path, end):
         turns(event("NodeStart", path))
         with lock:
             working.append(path)
             most[path] = max(most[path], working.count(path))
+            most["all"] = max(most["all"], len(working))
         time.sleep(0.05)
         with lock:
             working.remove(path)
@@ -43,7 +64,7 @@ def test_two_sql_nodes_and_one_python_model_work_at_a_time():
                 node, ["a.sql", "a.py"] * 6, ["NodeFinished", "GenericExceptionOnRun", "NodeFinished"] * 4
             )
         )
-    assert most == {"a.sql": 2, "a.py": 1}
+    assert most == expected
 
 
 def test_a_node_that_waited_does_not_start_after_the_run_is_stopped():
@@ -65,7 +86,7 @@ def second_process():
 def test_a_table_arrives_with_its_types_values_and_order(second_process):
     table = duckdb.connect().sql(
         """select
-            (range * 7919) % 10007 as "a ""name", (1::bigint << 62) + range as big, 0.1::float as rough,
+            (range * 7919) % 10007 as "a ""name", (1::bigint << 62) + range as big, 0.1::float as rough, [range / 3, null] as several,
             (range / 8)::decimal(9, 3) as exact, if(range % 3 = 0, null, 'nan'::double) as odd,
             date '0001-01-01' + range::int as day, timestamp '2025-01-01 01:02:03.456' as moment, null::varchar as nothing,
             '1e3' as text, range % 2 = 0 as flag

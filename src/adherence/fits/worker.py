@@ -4,12 +4,13 @@ Such a fit is mostly imports and Python, and would take turns with dbt's own Pyt
 table is mostly DuckDB and numpy, and stays in dbt's process, where it can stream its rows.
 """
 
+import gc
 import math
 import os
 import re
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -28,17 +29,28 @@ T = TypeVar("T")
 MOST_CELLS = 10_000_000
 # A table with any other type, such as a day array, would not arrive as it was sent.
 _KEPT_BY_ARROW = re.compile(
-    r"BOOLEAN|(TINY|SMALL|BIG)INT|INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)|VARCHAR|DATE|TIMESTAMP"
+    r"(BOOLEAN|(TINY|SMALL|BIG)INT|INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)|VARCHAR|DATE|TIMESTAMP)(\[\])?"
 )
 # Small matrices gain nothing from more threads, and idle ones spin on the core that dbt needs.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# The modules of `stats` that are worth importing before their model's turn.
+_LIBRARIES = {
+    "fit_baseline_tables": "baseline",
+    "fit_classifiers": "classifiers",
+    "fit_effects": "effects",
+    "fit_joint_models": "longitudinal.joint",
+    "fit_lasso": "lasso",
+    "fit_mixed_models": "longitudinal.mixed",
+    "fit_regressions": "regression",
+    "fit_survival_models": "longitudinal.cox",
+}
 
 _executor: Executor | None = None
 
 
 @contextmanager
-def running() -> Iterator[None]:
-    """Start the process, unless there is one. It imports its libraries while the caller goes on."""
+def running(models: Collection[str] = ()) -> Iterator[None]:
+    """Start the process, unless there is one. It imports what these models need while the caller goes on."""
     global _executor
     if _executor:
         yield
@@ -47,7 +59,7 @@ def running() -> Iterator[None]:
 
     lifeline, held = Pipe(duplex=False)
     executor = loky.ProcessPoolExecutor(1, initializer=_prepare, initargs=(lifeline,), env=_ONE_THREAD)
-    executor.submit(_import_libraries)
+    executor.submit(_import_libraries, [module for model, module in _LIBRARIES.items() if model in models])
     _executor = executor
     try:
         yield
@@ -105,10 +117,11 @@ def _prepare(lifeline: Connection) -> None:
             lifeline.recv()
         os._exit(1)
 
+    gc.set_threshold(200_000, 20, 100)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _import_libraries() -> None:
-    for name in ("adherence.fits.results", "adherence.stats.design"):
-        import_module(name)
+def _import_libraries(modules: Sequence[str]) -> None:
+    for name in ["fits.results", *(f"stats.{module}" for module in modules)]:
+        import_module(f"adherence.{name}")

@@ -39,8 +39,11 @@ def build(request: Request, selectors: Sequence[str] = (), *, only_analyses: boo
         options += ["--select", re.sub(r"(^|[\s,])(?![\s,+@]|\d+\+|$)", r"\1+", selector)]
     request.examine()
     with request.output.lock():
-        if any(getattr(request.settings, kind) for kind in ANALYSIS_KINDS) and not request.is_check:
-            request.start_worker()  # now, since these fits may be the first nodes
+        if not selectors:
+            # Now, since the named analyses may be the first nodes.
+            request.start_worker(
+                [f"fit_{kind}" for kind in ANALYSIS_KINDS if getattr(request.settings, kind)]
+            )
         project = Project(request)
         state = working.prepare(request.output)
         if only_analyses and state.folder == str(request.folder):

@@ -88,5 +88,5 @@ class Plugin(BasePlugin):
         refresh = Refresh(self.connection.cursor(), self.request, self.state, nodes, selected, say)
         refresh.start()
         self.refresh = refresh
-        if self.request.settings.threads != 1:
+        if refresh.publisher.has_room_for_two:
             self.turns.widen()

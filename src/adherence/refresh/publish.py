@@ -51,6 +51,7 @@ class Publisher:
     def __init__(self, connection: DuckDBPyConnection, request: Request, nodes: Mapping[str, Node]):
         self.connection, self.request, self.output, self.nodes = connection, request, request.output, nodes
         self.fingerprint = request.fingerprint()
+        self.has_room_for_two = False
 
     def check(self, selected: Collection[str], is_partial: bool) -> Previous:
         """Refuse now what could not be published at the end, and return what is published."""
@@ -147,7 +148,7 @@ class Publisher:
             with self.connection.cursor() as cursor:
                 cursor.execute(statement)
 
-        pool = ThreadPoolExecutor(1 if self.request.settings.threads == 1 else 2)
+        pool = ThreadPoolExecutor(2 if self.has_room_for_two else 1)
         try:
             list(pool.map(run, statements))
         finally:

@@ -63,8 +63,9 @@ class Refresh:
         kept = set(state.built if left_out and is_loaded and not request.given else request.reused)
         self._check_parents(self.models, accounted_for | kept)
 
-        if any(self.nodes[name].declared["language"] == "python" for name in self.models):
-            request.start_worker()
+        request.start_worker(
+            [name for name in self.models if self.nodes[name].declared["language"] == "python"]
+        )
         request.output.receipt.unlink(missing_ok=True)
         working.configure(self.connection, request.settings)
         for note in history.restore(self.connection, request.output, self.nodes, previous, request.is_demo):
@@ -74,6 +75,7 @@ class Refresh:
         working.clear(self.connection, self.nodes, self.selected, is_loaded=bool(kept))
         if not kept:
             self._load()
+        self.publisher.has_room_for_two = working.has_room_for_two(self.connection)
         check_named_tables(self.connection, request.settings, self.nodes, self.idle)
         state.fingerprint, state.folder = request.fingerprint(), str(request.folder)
         state.settings = request.settings.model_dump(mode="json")

@@ -68,10 +68,10 @@ class Request:
         """Refuse any mistake in the settings or in the files' names and headings, before a folder is made."""
         return self.settings, self.inventory
 
-    def start_worker(self) -> None:
-        """Have a second process ready for the fits, until the output folder is given up."""
-        if self.settings.threads != 1:
-            self.output.closing.enter_context(worker.running())
+    def start_worker(self, models: Collection[str]) -> None:
+        """Have a second process ready for these Python models, until the output folder is given up."""
+        if models and self.settings.threads != 1:
+            self.output.closing.enter_context(worker.running(models))
 
     @property
     def inputs(self) -> set[str]:

@@ -13,13 +13,13 @@ class Turns:
     """A callback for dbt's events, which it calls on the thread of the node."""
 
     def __init__(self) -> None:
-        self._python = threading.Semaphore()
-        self._sql = threading.Semaphore()
+        self._python = self._sql = threading.Semaphore()
         self._thread = threading.local()
         self._is_cancelled = False
 
     def widen(self) -> None:
-        """Let a second SQL node run."""
+        """Until this is called, one node of either kind works at a time."""
+        self._python = threading.Semaphore()
         self._sql.release()
 
     def __call__(self, event: Any) -> None:

@@ -19,6 +19,8 @@ from adherence.warehouse import is_lock_conflict
 
 # Whatever else the file holds is the user's, and is left alone.
 OUR_SCHEMAS = ["loaded", "raw", "study", "seeds", "staging", "intermediate", "marts", "fits"]
+# Two statements can exhaust a limit that either would spill under. These are several times what was seen to fail.
+ROOMY_BYTES, ROOMY_BYTES_PER_ROW = 2**30, 200
 
 
 @dataclass
@@ -65,6 +67,19 @@ def configure(connection: DuckDBPyConnection, settings: Settings) -> None:
         connection.execute(f"set global memory_limit = {sql.text(settings.memory_limit)}")
     if settings.threads:
         connection.execute(f"set global threads = {settings.threads}")
+
+
+def has_room_for_two(connection: DuckDBPyConnection) -> bool:
+    """Whether there are threads and memory enough for two statements at once on the loaded inputs."""
+    [(threads, limit)] = connection.execute(
+        "select current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+    ).fetchall()
+    tables = connection.execute(
+        "select table_schema, table_name from information_schema.tables "
+        "where table_catalog = 'working' and table_schema in ('raw', 'study')"
+    ).fetchall()
+    rows = sum(connection.table(f"working.{sql.name(*table)}").shape[0] for table in tables)
+    return threads > 1 and limit >= ROOMY_BYTES + ROOMY_BYTES_PER_ROW * rows
 
 
 def clear(
