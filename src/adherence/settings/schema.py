@@ -143,7 +143,7 @@ class Running(Section):
     to it. Unset: 80% of the machine's memory."""
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
     """DuckDB's threads. It also limits the pill-cap fits' threads and a classifier study's processes.
-    With 1, SQL models are built one at a time, and fits stay in the run's own process. Unset: one for each core."""
+    With 1, models are built one at a time, and fits stay in the run's own process. Unset: one for each core."""
 
 
 class Settings(Measurement, Reading, Analyses, Running):
