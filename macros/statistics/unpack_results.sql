@@ -1,8 +1,8 @@
 {# One kind of result from a Python model, with the columns and types that the calling model's YAML declares.
    A model that adds columns of its own lists in `only` those that come from the fit.
-   The Python model has no column for a kind of which no fit gave rows. #}
+   The Python model has no column for a kind of which no fit gave rows, and no table if dbt only compiles. #}
 {% macro unpack_results(packed, kind, only=none) %}
-    {% set has_rows = execute and kind in get_columns_in_query('select * from ' ~ packed) %}
+    {% set has_rows = execute and load_cached_relation(packed) and kind in get_columns_in_query('select * from ' ~ packed) %}
     select
         {%- for column in model.columns.values() if only is none or column.name in only %}
             {%- set name = adapter.quote(column.name) %}
