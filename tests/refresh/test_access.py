@@ -103,7 +103,11 @@ with parquet.replacing(Output(pathlib.Path({str(tmp_path)!r})), []):
 def test_a_terminated_check_leaves_nothing_in_the_temporary_folder(extract, tmp_path, number):
     (temporary := tmp_path / "tmp").mkdir()
     command = [sys.executable, "-m", "adherence", "check", extract(tmp_path / "in")]
-    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(temporary)}) as process:
+    with subprocess.Popen(
+        command,
+        env=os.environ | {"TMPDIR": str(temporary)},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # the tests may run under nohup
+    ) as process:
         while not list(temporary.glob("*/review.duckdb")):
             assert process.poll() is None
             time.sleep(0.01)
