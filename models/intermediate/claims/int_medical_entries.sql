@@ -18,9 +18,12 @@ with shared as (
     from {{ lines }} as lines
     where {{ line_cost() }} < 0 or claim_status = 'reversed'
     union all
+    -- After a filter, the planner would expect the numbered lines to be the fewer, and hold them all in memory.
     select person_id, {{ service_key }} as shared_key
-    from {{ lines }} as lines
-    where {{ is_numbered }} and {{ service_key }} in (select {{ service_key }} from {{ lines }} as others where not {{ is_numbered }})
+    from {{ ref('stg_medical_claim') }}
+    where
+        case when rejection_reason is null and {{ is_numbered }} then {{ service_key }} end
+        in (select {{ service_key }} from {{ lines }} as others where not {{ is_numbered }})
     union all
     select person_id, {{ id_key }} as shared_key
     from {{ lines }} as lines
