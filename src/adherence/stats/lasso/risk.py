@@ -153,7 +153,7 @@ def rival_risks(
     with threadpool_limits(1):
         simple = LogisticRegression(C=1e6, max_iter=1000).fit(alone(train), outcome)
         boosted = HistGradientBoostingClassifier(
-            learning_rate=0.05, max_iter=400, max_depth=4, early_stopping=True, random_state=0
+            learning_rate=0.2, max_iter=100, max_depth=4, early_stopping=True, random_state=0
         ).fit(train[known], outcome)
         return {
             f"{baseline}_alone": simple.predict_proba(alone(later))[:, 1],
