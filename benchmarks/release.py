@@ -13,7 +13,8 @@ from adherence.project import PROJECT_DIR
 from benchmarks.builds import ADHERENCE, adherence_run, demo, earlier_release
 from benchmarks.harness import ARGUMENTS, Run, Side, faster, longer, options, race, scaled, scratch
 
-SMALL, LARGE, WARM_UP = 5000, 500_000, 500
+# Nothing smaller is built. The demo of 0.2.0 hides some refills under an unmapped code, for which a small one is refused.
+SMALL, LARGE = 5000, 500_000
 
 
 def install() -> Path:
@@ -45,9 +46,9 @@ def main() -> None:
     def both(folder: Path) -> list[Side | None]:
         return [adherence_run(folder), earlier and adherence_run(folder, command=earlier)]
 
-    warm_up = both(demo(WARM_UP, earlier or ADHERENCE))
+    warm_up = both(demo(SMALL, earlier or ADHERENCE))
     for size in options().members:
-        members = scaled(size, WARM_UP)
+        members = scaled(size, SMALL)
         folder = demo(members, earlier or ADHERENCE)
         first = first_run(folder) if size <= SMALL else None
         weekly = adherence_run(folder, "exposure:weekly") if size >= LARGE else None
