@@ -1,6 +1,6 @@
 """The whole demo for as many members as a state has, and then the waits of those who use it.
 
-The default size needs 25 GB of temporary disk, and is built once unless `--runs` says otherwise.
+The default size needs 30 GB of temporary disk, and is built once unless `--runs` says otherwise.
 """
 
 from pathlib import Path
